@@ -1,0 +1,64 @@
+import type { Label, Task } from '../metrics/evaluation.js';
+import type { Data } from './data.js';
+import type { EpochRecord, Progress } from './history.js';
+import type { LossName, OptimizerName, Recipe, ScheduleName } from './recipe.js';
+
+export const TASKS = ['classify', 'regress', 'multilabel'] as const satisfies readonly Task[];
+export const BACKENDS = ['wasm', 'reference'] as const;
+
+/** What `train` has settled on, before the first step. */
+export interface TrainingPlan {
+  readonly task: Task;
+  readonly targets: readonly string[];
+  readonly classes?: readonly Label[];
+  readonly recipe: Recipe;
+  readonly trainingRows: number;
+  readonly validationRows: number;
+  /** The network's input and output widths, and its count of weights. */
+  readonly inputs: number;
+  readonly outputs: number;
+  readonly parameters: number;
+  readonly backend: string;
+}
+
+/** Each of these overrides its own part of the preset. */
+export interface RecipeOptions extends Partial<Omit<Recipe, 'hidden' | 'loss' | 'optimizer' | 'schedule'>> {
+  /** The widths of the hidden layers. `[]` makes a linear model, such as softmax regression. */
+  readonly hidden?: readonly number[];
+  readonly loss?: LossName;
+  readonly optimizer?: OptimizerName;
+  readonly schedule?: ScheduleName;
+}
+
+export interface TrainOptions<Key extends string = string> extends RecipeOptions {
+  /** The column or columns to predict. A labelled matrix needs none. */
+  readonly target?: Key | readonly Key[];
+  /** By default chosen from the targets, and stated in a note where there is doubt. */
+  readonly task?: Task;
+  /** Columns to leave out. */
+  readonly ignore?: readonly Key[];
+  /** The classes in their order, where they are known ahead. Any other label is then an error. */
+  readonly classes?: readonly Label[];
+  /** A weight for each class by name (1 by default), or `'balanced'` to weigh all classes alike. */
+  readonly classWeights?: 'balanced' | Readonly<Record<string, number>>;
+  /** A weight for each row, or the column that holds them. */
+  readonly rowWeights?: Key | ArrayLike<number>;
+  /** Rows to evaluate the finished model on. They have no effect on training. */
+  readonly test?: Data;
+
+  readonly backend?: (typeof BACKENDS)[number];
+  readonly threads?: number;
+  /** Is given a checkpoint after every epoch. Training waits for it. */
+  readonly checkpoint?: (bytes: Uint8Array) => unknown;
+  /** A checkpoint to go on from. It brings its own recipe, and needs the same data. */
+  readonly resume?: Uint8Array;
+  /** Ends training soon. `train` then returns the best model so far. */
+  readonly signal?: AbortSignal;
+
+  readonly onStart?: (plan: TrainingPlan) => void;
+  readonly onProgress?: (progress: Progress) => void;
+  /** Training waits for it. */
+  readonly onEpoch?: (record: EpochRecord) => unknown;
+  /** Is given each of the model's `notes` as it arises. */
+  readonly onNote?: (note: string) => void;
+}
