@@ -1,18 +1,30 @@
+import type { Location } from '../core/errors.js';
 import type { Matrix } from '../core/matrix.js';
+import type { DecimalMark } from './cells.js';
+
+interface NamedColumn {
+  readonly name: string;
+  /** Some records left this field out altogether, so later ones may too. */
+  readonly optional?: boolean;
+}
 
 /** Numbers in float64. NaN marks a missing cell. */
-export interface NumberColumn {
+export interface NumberColumn extends NamedColumn {
   readonly kind: 'numbers';
-  readonly name: string;
   readonly values: Float64Array;
+  /** Set when the values are milliseconds since 1970. */
+  readonly origin?: 'dates';
 }
 
 /** Text, with each distinct value stored once. The code -1 marks a missing cell. */
-export interface StringColumn {
+export interface StringColumn extends NamedColumn {
   readonly kind: 'strings';
-  readonly name: string;
   readonly codes: Int32Array;
   readonly dictionary: readonly string[];
+  /** Set when the cells were `true` and `false`, or arrays (kept as JSON), rather than text. */
+  readonly origin?: 'booleans' | 'lists';
+  /** How the file writes numbers, should this text be read as numbers after all. */
+  readonly decimal?: DecimalMark;
 }
 
 /** Pixels run by row, then column, then channel, from 0 to 255. */
@@ -23,11 +35,12 @@ export interface ImageShape {
 }
 
 /** One vector a row: an embedding, an image, or a whole matrix. */
-export interface VectorColumn {
+export interface VectorColumn extends NamedColumn {
   readonly kind: 'vectors';
-  readonly name: string;
   readonly values: Matrix;
   readonly image?: ImageShape;
+  /** 1 for each row that has no vector; its values are zeros. Absent when every row has one. */
+  readonly missing?: Uint8Array;
 }
 
 export type Column = NumberColumn | StringColumn | VectorColumn;
@@ -38,4 +51,54 @@ export interface Table {
   readonly columns: readonly Column[];
   /** The file that errors name. */
   readonly source?: string;
+  /** For one chunk of a file: how many rows came before it. */
+  readonly rowsBefore?: number;
+  /** The file had no header, so the columns are named "1", "2" and so on. */
+  readonly headerless?: boolean;
+  /** What the reader skipped or assumed, for the user to see. */
+  readonly notes?: readonly string[];
+}
+
+/** What a trained model knows of its columns. It keeps a file, or a chunk, from being typed by its contents. */
+export interface Schema {
+  /** Every column of the training table, in order: a file with no header is matched to these by position. */
+  readonly names: readonly string[];
+  /** The columns that the model reads. A file with no header may hold just these, or all but the targets. */
+  readonly inputs: readonly string[];
+  readonly targets: readonly string[];
+  /** Columns to read as numbers. All others are left as they are spelled. */
+  readonly numbers: readonly string[];
+  /** The names are positions. */
+  readonly headerless?: boolean;
+}
+
+export interface ReadOptions {
+  /** The name that errors give the file. */
+  readonly source?: string;
+  /** From `schemaOf`, when the rows are for a trained model. */
+  readonly schema?: Schema;
+  /** CSV: found from the first lines unless given. */
+  readonly delimiter?: string;
+  /** CSV: whether the first row names the columns; found from the first lines unless given. */
+  readonly header?: boolean;
+  /** CSV: found from the numbers unless given. */
+  readonly decimal?: DecimalMark;
+}
+
+export const TABLE_LIMITS = {
+  rows: 100_000_000,
+  columns: 100_000,
+  /** Numbers in one dense matrix, or entries in a sparse one. */
+  values: 2 ** 31 - 1,
+  /** Distinct values in one column of text. */
+  distinct: 16_000_000,
+  /** Characters in one row of CSV or JSON Lines. */
+  rowLength: 2 ** 24,
+  /** Characters in a JSON file, which is parsed whole. */
+  jsonLength: 500_000_000,
+} as const;
+
+/** Where a cell lies, for an error. `row` counts from 0 within `table`. */
+export function locate(table: Pick<Table, 'source' | 'rowsBefore'>, column: string, row: number): Location {
+  return { file: table.source, row: (table.rowsBefore ?? 0) + row + 1, column };
 }

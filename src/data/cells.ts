@@ -1,0 +1,139 @@
+// What one cell means. Readers, training and prediction all go through these few rules.
+
+export type DecimalMark = '.' | ',';
+
+const MISSING_MARK = /^(?:|na|n\/a|#n\/a|<na>|nan|nat|null|none|nil|\\n|[?.\-–—]|--)$/i;
+const PLAIN_NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
+const GROUPED = {
+  '.': /^[+-]?[1-9]\d{0,2}(?:(?:,\d\d)*(?:,\d{3})+|(?:[\s'’]\d{3})+)(?:\.\d*)?$/,
+  ',': /^[+-]?[1-9]\d{0,2}(?:[.\s'’]\d{3})+(?:,\d*)?$/,
+};
+const LONGEST_NUMBER = 400;
+const EXACT_DIGITS = 15;
+const POWERS_OF_TEN = Float64Array.from({ length: EXACT_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
+
+/**
+ * The one cleaning rule for class labels and categories: Unicode NFC, no space at either end, and one space
+ * for each run of them. Case is kept. A missing cell gives the empty string.
+ */
+export function cleanLabel(cell: unknown): string {
+  if (typeof cell === 'string') return cell.normalize().replace(/\s+/g, ' ').trim();
+  if (cell === null || cell === undefined || Number.isNaN(cell)) return '';
+  if (cell instanceof Date) return cell.toJSON() ?? '';
+  if (typeof cell !== 'object') return String(cell);
+  return JSON.stringify(cell, (_, item) => (typeof item === 'bigint' ? String(item) : item));
+}
+
+/**
+ * Finds a cell among cleaned `labels`, or gives -1. Failing the exact spelling, `1.0` finds `1` and `TRUE`
+ * finds `true`, since a spreadsheet or a JSON file may spell the same value in its own way.
+ */
+export function labelFinder(labels: readonly string[]): (cell: unknown) => number {
+  const bySpelling = new Map<unknown, number>(labels.map((label, index) => [label, index]));
+  const byValue = new Map<unknown, number>();
+  labels.forEach((label, index) => {
+    const value = labelValue(label);
+    if (value !== undefined) byValue.set(value, byValue.has(value) ? -1 : index);
+  });
+  return (cell) => {
+    const exact = bySpelling.get(cell);
+    if (exact !== undefined) return exact;
+    const label = cleanLabel(cell);
+    return bySpelling.get(label) ?? byValue.get(labelValue(label)) ?? -1;
+  };
+}
+
+function labelValue(label: string): number | boolean | undefined {
+  if (/^(?:true|false)$/i.test(label)) return label.length === 4;
+  const value = parseNumber(label);
+  return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : undefined;
+}
+
+/** Whether text stands for "no value" among numbers, dates or booleans. Among categories, only '' does. */
+export function isMissingMark(text: string): boolean {
+  return MISSING_MARK.test(text.trim());
+}
+
+/** Whether a numeral would not survive as a number: `007`, or more digits than float64 holds. */
+export function isCode(text: string): boolean {
+  return /^(?:0\d+|\d{16,})$/.test(text) && String(Number(text)) !== text;
+}
+
+/** Reads `-1.5e3`, and numbers as spreadsheets show them: `1,234.5`, `$12`, `(3)`, `45%`. Otherwise NaN. */
+export function parseNumber(text: string, decimal: DecimalMark = '.'): number {
+  // Up to 15 digits and their power of ten are exact in float64, so one division rounds correctly.
+  const mark = decimal === '.' ? 46 : 44;
+  let at = text.charCodeAt(0) === 32 ? 1 : 0;
+  const negative = text.charCodeAt(at) === 45;
+  if (negative) at++;
+  let whole = 0;
+  let digits = 0;
+  let beforeMark = -1;
+  for (; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= 48 && code <= 57) {
+      whole = whole * 10 + (code - 48);
+      digits++;
+    } else if (code === mark && beforeMark < 0) beforeMark = digits;
+    else return parseFormatted(text, decimal);
+  }
+  if (digits === 0) return Number.NaN;
+  if (digits > EXACT_DIGITS) return Number(decimal === '.' ? text : text.replace(',', '.'));
+  const value = beforeMark < 0 ? whole : whole / POWERS_OF_TEN[digits - beforeMark];
+  return negative ? -value : value;
+}
+
+function parseFormatted(cell: string, decimal: DecimalMark): number {
+  if (cell.length > LONGEST_NUMBER) return Number.NaN;
+  if (decimal === '.' && PLAIN_NUMBER.test(cell)) return Number(cell);
+  let text = cell
+    .trim()
+    .replace(/^\((.*)\)$/, '-$1')
+    .replace('−', '-')
+    .replace(/^([+-]?)\p{Sc}\s?|\s?\p{Sc}$/u, '$1');
+  const percent = text.endsWith('%');
+  if (percent) text = text.slice(0, -1).trimEnd();
+  if (GROUPED[decimal].test(text)) text = text.replace(decimal === '.' ? /[,\s'’]/g : /[.\s'’]/g, '');
+  if (decimal === ',') text = text.replace(',', '.');
+  if (!PLAIN_NUMBER.test(text)) return Number.NaN;
+  return percent ? Number(text) / 100 : Number(text);
+}
+
+/** A cell as a finite number; NaN when it is missing, and undefined when it is something else. */
+export function numberOf(cell: unknown, decimal?: DecimalMark): number | undefined {
+  if (typeof cell === 'number') return Math.abs(cell) === Number.POSITIVE_INFINITY ? undefined : cell;
+  if (cell === null || cell === undefined) return Number.NaN;
+  if (typeof cell === 'bigint' || typeof cell === 'boolean') return Number(cell);
+  if (typeof cell !== 'string') return undefined;
+  const value = parseNumber(cell, decimal);
+  if (Number.isFinite(value)) return value;
+  return isMissingMark(cell) ? Number.NaN : undefined;
+}
+
+/** A cell as 1 or 0; NaN when it is missing, and undefined when it is something else. */
+export function booleanOf(cell: unknown): number | undefined {
+  if (typeof cell === 'string') {
+    if (/^\s*(?:true|yes)\s*$/i.test(cell)) return 1;
+    if (/^\s*(?:false|no)\s*$/i.test(cell)) return 0;
+  }
+  const value = numberOf(cell);
+  return value === 0 || value === 1 || Number.isNaN(value) ? value : undefined;
+}
+
+/** A cell as an array or typed array, also from JSON text such as `[0.1, 0.2]`. Its items are not checked. */
+export function arrayOf(cell: unknown): ArrayLike<unknown> | undefined {
+  if (Array.isArray(cell) || ArrayBuffer.isView(cell)) return cell as ArrayLike<unknown>;
+  if (typeof cell !== 'string' || !cell.trimStart().startsWith('[')) return undefined;
+  try {
+    return JSON.parse(cell);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A cell as a message shows it. */
+export function quote(cell: unknown): string {
+  const text = typeof cell === 'string' ? cell : cleanLabel(cell) || String(cell);
+  const short = text.length > 40 ? `${text.slice(0, 40)}…` : text;
+  return typeof cell === 'string' ? JSON.stringify(short) : short;
+}

@@ -1,0 +1,72 @@
+import { type DenseMatrix, isSparse, type SparseMatrix } from '../core/matrix.js';
+import type { VectorColumn } from '../data/table.js';
+import type { Scaling } from './spec.js';
+
+/**
+ * For dense vectors of floats. `standard`: each item gets mean 0 and deviation 1. `shared`: each gets mean 0,
+ * and one scale for all keeps the vectors' geometry. `none` leaves every vector but an image as it is.
+ */
+export type VectorScheme = 'standard' | 'shared' | 'none';
+
+/** A deviation this small beside the mean is float32's rounding. */
+const ROUNDING = 1e-7;
+const UNSCALED: Scaling = { center: 0, scale: 1 };
+
+export function fitScaling(column: VectorColumn, rows: Uint32Array, scheme: VectorScheme): Scaling {
+  const { values: matrix, image, missing } = column;
+  if (image) return { center: 0, scale: 1 / 255 };
+  if (scheme === 'none') return UNSCALED;
+  const present = missing ? rows.filter((row) => !missing[row]) : rows;
+  if (present.length === 0) return UNSCALED;
+  // Sparse rows and bytes are not centred, so that their zeros stay zeros.
+  if (isSparse(matrix)) return sparseScaling(matrix, present);
+  if (matrix.values instanceof Uint8Array)
+    return { center: 0, scale: 1 / (largestByte(matrix, present) || 1) };
+  return denseScaling(matrix, present, scheme);
+}
+
+function largestByte({ columns, values }: DenseMatrix, rows: Uint32Array): number {
+  let largest = 0;
+  for (let at = 0; at < rows.length && largest < 255; at++) {
+    for (let item = rows[at] * columns, end = item + columns; item < end; item++) {
+      if (values[item] > largest) largest = values[item];
+    }
+  }
+  return largest;
+}
+
+/** Brings each column within ±1, unless all are already. */
+function sparseScaling({ columns, offsets, indices, values }: SparseMatrix, rows: Uint32Array): Scaling {
+  const largest = new Float32Array(columns);
+  for (const row of rows) {
+    for (let entry = offsets[row]; entry < offsets[row + 1]; entry++) {
+      largest[indices[entry]] = Math.max(largest[indices[entry]], Math.abs(values[entry]));
+    }
+  }
+  if (largest.every((size) => size <= 1)) return UNSCALED;
+  return { center: 0, scale: Array.from(largest, (size) => (size > 1 ? 1 / size : 1)) };
+}
+
+function denseScaling({ columns, values }: DenseMatrix, rows: Uint32Array, scheme: VectorScheme): Scaling {
+  // Measured from the first row, the sums stay small and one pass is accurate.
+  const origin = Float64Array.from(values.subarray(rows[0] * columns, (rows[0] + 1) * columns));
+  const sums = new Float64Array(columns);
+  const squares = new Float64Array(columns);
+  for (const row of rows) {
+    const items = values.subarray(row * columns, (row + 1) * columns);
+    for (let at = 0; at < columns; at++) {
+      const distance = items[at] - origin[at];
+      sums[at] += distance;
+      squares[at] += distance * distance;
+    }
+  }
+  const center = Array.from(sums, (sum, at) => origin[at] + sum / rows.length);
+  const variances = Array.from(squares, (square, at) => square / rows.length - (sums[at] / rows.length) ** 2);
+  const scaleFor = (variance: number, mean: number): number => {
+    const scale = 1 / Math.sqrt(variance);
+    return variance > (ROUNDING * mean) ** 2 && Number.isFinite(Math.fround(scale)) ? scale : 1;
+  };
+  if (scheme === 'shared')
+    return { center, scale: scaleFor(variances.reduce((a, b) => a + b, 0) / columns, 0) };
+  return { center, scale: variances.map((variance, at) => scaleFor(variance, center[at])) };
+}

@@ -1,0 +1,119 @@
+// What a model stores about its inputs. It is plain JSON, and every later release must read it.
+
+import type { ImageShape } from '../data/table.js';
+
+interface NamedFeature {
+  /** The column that it reads. */
+  readonly name: string;
+  /** Training records left the field out at times, so its absence means "missing" rather than a mistake. */
+  readonly optional?: boolean;
+}
+
+/** Inputs, in order: the scaled number, one for each bin, and the missing flag; each only if present. */
+export interface NumberEncoding {
+  /** Stands in for a missing cell. */
+  readonly fill: number;
+  /** `z = (x - center) * scale`; with `clip`, then `z / sqrt(1 + (z / clip)²)`. */
+  readonly scaled?: { readonly center: number; readonly scale: number; readonly clip?: number };
+  /** Bin `i` rises from 0 at `edges[i]` to 1 at `edges[i + 1]`. */
+  readonly edges?: readonly number[];
+  readonly flagsMissing: boolean;
+}
+
+export interface NumberFeature extends NamedFeature, NumberEncoding {
+  readonly kind: 'number';
+}
+
+export type DateOrder = 'day-first' | 'month-first';
+
+/** Milliseconds since 1970 as a number, then a sine and a cosine for each period (zeros when missing). */
+export interface DateFeature extends NamedFeature, NumberEncoding {
+  readonly kind: 'date';
+  /** How to read `01/02/2024`. Absent when training saw no such dates. */
+  readonly order?: DateOrder;
+  readonly periods: readonly number[];
+}
+
+/** One input: 1 for true, -1 for false, 0 for missing. */
+export interface BooleanFeature extends NamedFeature {
+  readonly kind: 'boolean';
+}
+
+/** One input for each category, then one for all others and one for missing; each only if flagged. */
+export interface CategoryFeature extends NamedFeature {
+  readonly kind: 'category';
+  readonly categories: readonly string[];
+  readonly flagsOther: boolean;
+  readonly flagsMissing: boolean;
+}
+
+/** TF-IDF of the words, then the pairs of words, then the pieces of words. */
+export interface TextFeature extends NamedFeature {
+  readonly kind: 'text';
+  readonly words: readonly string[];
+  /** Two of `words`, with a space between them. */
+  readonly pairs: readonly string[];
+  /** Character n-grams of a word that has a space at each end. */
+  readonly pieces: readonly string[];
+  readonly pieceLengths: readonly number[];
+  /** For each input, the number of training texts that held it, out of `texts`. */
+  readonly counts: readonly number[];
+  readonly texts: number;
+}
+
+/** `(x - center) * scale`, each one number for all columns or one for each. */
+export interface Scaling {
+  readonly center: number | readonly number[];
+  readonly scale: number | readonly number[];
+}
+
+/** One input for each item. A missing vector gives zeros. */
+export interface VectorFeature extends NamedFeature, Scaling {
+  readonly kind: 'vector';
+  readonly length: number;
+  readonly image?: ImageShape;
+}
+
+export type Feature =
+  NumberFeature | DateFeature | BooleanFeature | CategoryFeature | TextFeature | VectorFeature;
+
+export interface FeatureSpec {
+  readonly features: readonly Feature[];
+  /** The number of inputs: the features' own, side by side. */
+  readonly width: number;
+  /** Whether `encodeTable` gives a sparse matrix. A lone vector column stays as it comes. */
+  readonly sparse: boolean;
+  readonly leftOut: readonly { readonly name: string; readonly reason: string }[];
+  /** Every column of the training table, targets included, in order. */
+  readonly columns: readonly string[];
+  readonly headerless?: boolean;
+}
+
+export function featureWidth(feature: Feature): number {
+  switch (feature.kind) {
+    case 'number':
+      return numberWidth(feature);
+    case 'date':
+      return numberWidth(feature) + 2 * feature.periods.length;
+    case 'boolean':
+      return 1;
+    case 'category':
+      return feature.categories.length + Number(feature.flagsOther) + Number(feature.flagsMissing);
+    case 'text':
+      return feature.counts.length;
+    case 'vector':
+      return feature.length;
+  }
+}
+
+export function numberWidth({ scaled, edges, flagsMissing }: NumberEncoding): number {
+  return (scaled ? 1 : 0) + (edges ? edges.length - 1 : 0) + Number(flagsMissing);
+}
+
+/**
+ * The feature, when the only one is a vector. Encoding then leaves its values as they are, so that a large
+ * matrix is never copied, and the model must apply its `center` and `scale` itself.
+ */
+export function loneVector({ features }: Pick<FeatureSpec, 'features'>): VectorFeature | undefined {
+  return features.length === 1 && features[0].kind === 'vector' ? features[0] : undefined;
+}
