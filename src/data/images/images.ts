@@ -1,0 +1,63 @@
+import { DataError, LimitError } from '../../core/errors.js';
+import { MAX_MATRIX_VALUES } from '../arrays/array.js';
+import type { ImageShape, Table } from '../table.js';
+import { decodeImage, type Picture } from './decode.js';
+import { isGrey, resize } from './resize.js';
+
+/** Images with at most this many pixels keep their size. */
+const KEPT_PIXELS = 64 * 64;
+/** Larger ones shrink to about this many: more would only give a fully connected layer more to overfit. */
+const SHRUNK_PIXELS = 32 * 32;
+const SAMPLED_IMAGES = 9;
+
+export interface ImageFile {
+  readonly name: string;
+  bytes(): Uint8Array | Promise<Uint8Array>;
+}
+
+/** The size to bring every image to. Without `channels`, images are grey unless one of them has colour. */
+export type ImageSize = Omit<ImageShape, 'channels'> & { readonly channels?: number };
+
+/** Reads PNG and JPEG files as the vector column `x`, a row for each. */
+export async function readImages(
+  files: readonly ImageFile[],
+  source: string,
+  size?: ImageSize,
+): Promise<Table> {
+  if (files.length === 0) throw new DataError('there are no PNG or JPEG images here.', { file: source });
+  const { width, height, channels: wanted } = size ?? (await chooseSize(files));
+  if (files.length * width * height * (wanted ?? 3) > MAX_MATRIX_VALUES) {
+    const problem = `${files.length} images of ${width} x ${height} pass the limit of ${MAX_MATRIX_VALUES} values`;
+    throw new LimitError(`${problem}; choose a smaller \`imageSize\`.`, { file: source });
+  }
+  const pictures: Picture[] = [];
+  for (const file of files) {
+    const picture = await decodeImage(await file.bytes(), file.name);
+    pictures.push(resize(picture, { width, height, channels: wanted ?? picture.channels }));
+  }
+  const image = { height, width, channels: wanted ?? (pictures.every(isGrey) ? 1 : 3) };
+  const columns = height * width * image.channels;
+  const deep = pictures.some(({ pixels }) => pixels instanceof Float32Array);
+  const values = new (deep ? Float32Array : Uint8Array)(files.length * columns);
+  for (const [row, picture] of pictures.entries()) values.set(resize(picture, image).pixels, row * columns);
+  const rows = files.length;
+  return {
+    rows,
+    columns: [{ kind: 'vectors', name: 'x', values: { rows, columns, values }, image }],
+    source,
+  };
+}
+
+/** The median size of a few images spread over the list, shrunk if it is large. */
+async function chooseSize(files: readonly ImageFile[]): Promise<ImageSize> {
+  const widths: number[] = [];
+  const heights: number[] = [];
+  for (let at = 0; at < files.length; at += Math.ceil(files.length / SAMPLED_IMAGES)) {
+    const { width, height } = await decodeImage(await files[at].bytes(), files[at].name);
+    widths.push(width);
+    heights.push(height);
+  }
+  const [width, height] = [widths, heights].map((sizes) => sizes.sort((a, b) => a - b)[sizes.length >> 1]);
+  const scale = width * height > KEPT_PIXELS ? Math.sqrt(SHRUNK_PIXELS / (width * height)) : 1;
+  return { width: Math.max(1, Math.round(width * scale)), height: Math.max(1, Math.round(height * scale)) };
+}
