@@ -1,0 +1,56 @@
+import type { Matrix } from '../core/matrix.js';
+import { type Clock, inOrder } from '../graph/primitives.js';
+import type { Tensor, Variable } from '../graph/tensor.js';
+
+/** What one step computes. Every update reads the values from before the step. */
+export interface Program {
+  readonly outputs: readonly Tensor[];
+  readonly updates: ReadonlyMap<Variable, Tensor>;
+}
+
+/** A matrix for each input of a program, by name. They have equally many rows. */
+export type Dataset = Readonly<Record<string, Matrix>>;
+
+/** `rows` rows of `data`: those listed in `order` from `start` on, or else consecutive ones. */
+export interface Batch {
+  readonly data: Dataset;
+  readonly order?: Uint32Array;
+  readonly start: number;
+  readonly rows: number;
+}
+
+export interface CompileOptions {
+  /** At most this many; by default, as many as the process may use. Results do not depend on it. */
+  readonly threads?: number;
+  /** Data that many steps will draw from and that will not change, which a backend may copy in once. */
+  readonly resident?: Dataset;
+}
+
+/** A compiled program with its own copy of the variables. It adapts to each batch's size and storage. */
+export interface Executable {
+  run(batch: Batch, clock: Clock): void;
+  /** Waits for steps that are still queued. A CPU backend has none, and can be read at once. */
+  settle(): Promise<void>;
+  /** Copies a variable, or an output of the last step, row by row into `target`. */
+  read(value: Tensor, target: Float32Array): void;
+  write(variable: Variable, values: Float32Array): void;
+  /** Lets threads go now, rather than when they have been idle for a while. Later steps still work. */
+  release(): void;
+}
+
+export interface Backend {
+  readonly name: string;
+  /** Why it runs slower here than it could, if it does. */
+  readonly limitation?: string;
+  compile(program: Program, options?: CompileOptions): Executable;
+}
+
+/** Every tensor that a program reads, computes or updates, each after its operands. */
+export function tensorsOf({ outputs, updates }: Program): Tensor[] {
+  return inOrder<Tensor>([...outputs, ...updates.values(), ...updates.keys()]);
+}
+
+/** The row of the data at position `at` of a batch. */
+export function sourceRow({ order, start }: Batch, at: number): number {
+  return order ? order[start + at] : start + at;
+}

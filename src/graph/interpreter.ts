@@ -1,0 +1,142 @@
+import { randomBits, randomUnit } from '../core/random.js';
+import { BATCH, type Clock, ELEMENTWISE, inOrder, type Node, type Shape } from './primitives.js';
+
+/** As much of a tensor as it takes to evaluate one. */
+export interface Expression extends Shape {
+  readonly node: Node;
+  readonly operands: readonly Expression[];
+}
+
+type Instruction = (batchRows: number, clock: Clock) => void;
+
+/** The key of the counter-based numbers that `stream` draws in one step. */
+export function streamKey(clock: Clock, stream: number): number {
+  return randomBits(randomBits(clock.seed, clock.step), stream);
+}
+
+/** Evaluates a graph in plain float64, a primitive at a time. This defines what backends must compute. */
+export class Interpreter {
+  readonly #values = new Map<Expression, Float64Array>();
+  readonly #instructions: Instruction[] = [];
+
+  /** `capacity` is the most rows that a batch will have. */
+  constructor(roots: Iterable<Expression>, capacity: number) {
+    for (const value of inOrder(roots)) {
+      const result = new Float64Array(rowsOf(value, capacity) * value.columns);
+      if ('values' in value.node) result.set(value.node.values);
+      this.#values.set(value, result);
+      const operands = value.operands.map((operand) => this.valuesOf(operand));
+      const instruction = translate(value, result, operands);
+      if (instruction) this.#instructions.push(instruction);
+    }
+  }
+
+  /** Row-major storage: write to it for an input or variable, and read it after `run`. */
+  valuesOf(value: Expression): Float64Array {
+    return this.#values.get(value) as Float64Array;
+  }
+
+  run(batchRows: number, clock: Clock): void {
+    for (const instruction of this.#instructions) instruction(batchRows, clock);
+  }
+}
+
+export function rowsOf(shape: Shape, batchRows: number): number {
+  return shape.rows === BATCH ? batchRows : shape.rows;
+}
+
+function translate(
+  value: Expression,
+  result: Float64Array,
+  operands: Float64Array[],
+): Instruction | undefined {
+  const { node, columns } = value;
+  const [a, b] = operands;
+  const [first] = value.operands;
+  const fill =
+    (cell: (row: number, column: number, batchRows: number, clock: Clock) => number): Instruction =>
+    (batchRows, clock) => {
+      for (let row = 0, rows = rowsOf(value, batchRows); row < rows; row++) {
+        for (let column = 0; column < columns; column++) {
+          result[row * columns + column] = cell(row, column, batchRows, clock);
+        }
+      }
+    };
+  switch (node.op) {
+    case 'constant':
+    case 'variable':
+    case 'input':
+      return undefined;
+    case 'columnIndex':
+      return fill((_, column) => column);
+    case 'batchRows':
+      return fill((_row, _column, batchRows) => batchRows);
+    case 'clock':
+      return fill((_row, _column, _batchRows, clock) => clock[node.field]);
+    case 'random':
+      return fill((row, column, _, clock) =>
+        randomUnit(streamKey(clock, node.stream), row * columns + column),
+      );
+    case 'transpose':
+      return fill((row, column) => a[column * first.columns + row]);
+    case 'take':
+      return fill((row, column) => {
+        const index = Math.min(Math.max(Math.trunc(b[row * columns + column]) || 0, 0), first.columns - 1);
+        return a[row * first.columns + index];
+      });
+    case 'rowSum':
+      return fill((row) => fold(ELEMENTWISE.add, a, row * first.columns, 1, first.columns));
+    case 'rowMax':
+      return fill((row) => fold(ELEMENTWISE.max, a, row * first.columns, 1, first.columns));
+    case 'columnSum':
+      return fill((_, column, batchRows) =>
+        fold(ELEMENTWISE.add, a, column, columns, rowsOf(first, batchRows)),
+      );
+    case 'matmul':
+    case 'matmulTransposed':
+      return product(value, result, a, b);
+    default: {
+      const compute: (...values: number[]) => number = ELEMENTWISE[node.op];
+      const [x, y = x, z = x] = value.operands.map((shape, at) => broadcastReader(shape, operands[at]));
+      return fill((row, column) => compute(x(row, column), y(row, column), z(row, column)));
+    }
+  }
+}
+
+function broadcastReader(shape: Shape, values: Float64Array): (row: number, column: number) => number {
+  const rowStride = shape.rows === 1 ? 0 : shape.columns;
+  const columnStride = shape.columns === 1 ? 0 : 1;
+  return (row, column) => values[row * rowStride + column * columnStride];
+}
+
+function fold(
+  combine: (a: number, b: number) => number,
+  values: Float64Array,
+  start: number,
+  stride: number,
+  count: number,
+): number {
+  let total = values[start];
+  for (let at = 1; at < count; at++) total = combine(total, values[start + at * stride]);
+  return total;
+}
+
+function product(value: Expression, result: Float64Array, a: Float64Array, b: Float64Array): Instruction {
+  const { columns } = value;
+  const [left, right] = value.operands;
+  const [rowStride, innerStride] = value.node.op === 'matmul' ? [left.columns, 1] : [1, left.columns];
+  return (batchRows) => {
+    const rows = rowsOf(value, batchRows);
+    const depth = rowsOf(right, batchRows);
+    result.fill(0, 0, rows * columns);
+    for (let row = 0; row < rows; row++) {
+      for (let inner = 0; inner < depth; inner++) {
+        const factor = a[row * rowStride + inner * innerStride];
+        if (factor === 0) continue;
+        for (let column = 0; column < columns; column++) {
+          result[row * columns + column] += factor * b[inner * columns + column];
+        }
+      }
+    }
+  };
+}

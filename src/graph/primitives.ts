@@ -1,0 +1,101 @@
+/** What each elementwise primitive means, in float64. Operands broadcast. */
+export const ELEMENTWISE = {
+  broadcast: (x: number): number => x,
+  detach: (x: number): number => x,
+  neg: (x: number): number => -x,
+  abs: Math.abs,
+  floor: Math.floor,
+  sqrt: Math.sqrt,
+  exp: Math.exp,
+  log: Math.log,
+  tanh: Math.tanh,
+  sigmoid: (x: number): number => 1 / (1 + Math.exp(-x)),
+  softplus: (x: number): number => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x))),
+  add: (a: number, b: number): number => a + b,
+  sub: (a: number, b: number): number => a - b,
+  mul: (a: number, b: number): number => a * b,
+  div: (a: number, b: number): number => a / b,
+  max: Math.max,
+  greater: (a: number, b: number): number => (a > b ? 1 : 0),
+  equal: (a: number, b: number): number => (a === b ? 1 : 0),
+  select: (condition: number, a: number, b: number): number => (condition !== 0 ? a : b),
+} as const;
+
+export type ElementwiseOp = keyof typeof ELEMENTWISE;
+
+/**
+ * - `matmul` is A B, and `matmulTransposed` is Aᵀ B, so the batch never has to run along columns.
+ * - `rowSum` and `rowMax` give a value a row; `columnSum` gives a value a column.
+ * - `take` picks, within each row of its first operand, the columns that its second names.
+ */
+export const STRUCTURAL = [
+  'matmul',
+  'matmulTransposed',
+  'transpose',
+  'rowSum',
+  'rowMax',
+  'columnSum',
+  'take',
+] as const;
+
+export type StructuralOp = (typeof STRUCTURAL)[number];
+
+/** What changes from one step to the next, beside the data. `step` counts from 0. */
+export interface Clock {
+  readonly seed: number;
+  readonly step: number;
+  readonly learningRate: number;
+}
+
+export interface VariableNode {
+  readonly op: 'variable';
+  readonly name: string;
+  /** The values that a backend starts from. It works on its own copy. */
+  readonly values: Float32Array;
+}
+
+export type Node =
+  | { readonly op: ElementwiseOp | StructuralOp | 'columnIndex' | 'batchRows' }
+  | { readonly op: 'constant'; readonly values: Float64Array }
+  | { readonly op: 'input'; readonly name: string }
+  | { readonly op: 'clock'; readonly field: 'step' | 'learningRate' }
+  | { readonly op: 'random'; readonly stream: number }
+  | VariableNode;
+
+/** Stands for the number of rows in a batch, which is known only when a step runs. */
+export const BATCH = -1;
+
+export interface Shape {
+  readonly rows: number;
+  readonly columns: number;
+}
+
+export function isElementwise(op: string): op is ElementwiseOp {
+  return Object.hasOwn(ELEMENTWISE, op);
+}
+
+export function sameShape(a: Shape, b: Shape): boolean {
+  return a.rows === b.rows && a.columns === b.columns;
+}
+
+export function describeShape({ rows, columns }: Shape): string {
+  return `${rows === BATCH ? 'batch' : rows} x ${columns}`;
+}
+
+/** Everything that `roots` depend on, each after its operands. */
+export function inOrder<T extends { readonly operands: readonly T[] }>(roots: Iterable<T>): T[] {
+  const seen = new Set<T>();
+  const order: T[] = [];
+  // An explicit stack, since a loop in a user's code can make a chain deeper than the call stack.
+  const pending = [...roots].reverse().map((item) => ({ item, expanded: false }));
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { item, expanded } = next;
+    if (expanded) order.push(item);
+    else if (!seen.has(item)) {
+      seen.add(item);
+      pending.push({ item, expanded: true });
+      for (const operand of item.operands.toReversed()) pending.push({ item: operand, expanded: false });
+    }
+  }
+  return order;
+}

@@ -1,0 +1,100 @@
+import { ModelFileError, UsageError } from '../core/errors.js';
+import { columnIndex, input, isVariable, variable } from './leaves.js';
+import {
+  BATCH,
+  ELEMENTWISE,
+  inOrder,
+  isElementwise,
+  type Shape,
+  STRUCTURAL,
+  sameShape,
+} from './primitives.js';
+import { apply, SCALAR, scalar, type Tensor, type Variable } from './tensor.js';
+
+/** One node as JSON. `operands` are positions of earlier nodes, and a batch's `rows` are -1. */
+export interface StoredNode extends Shape {
+  readonly op: string;
+  readonly operands?: readonly number[];
+  /** Of an input, or of the tensor that holds a variable's values. */
+  readonly name?: string;
+  /** Of a scalar constant. It is text because JSON has no infinity. */
+  readonly value?: string;
+}
+
+export interface StoredGraph {
+  /** The last node is the output. */
+  readonly nodes: readonly StoredNode[];
+  /** The values that nodes refer to by name. */
+  readonly variables: readonly Variable[];
+}
+
+/** A prediction graph as JSON and named tensors, so that it runs without the code that built it. */
+export function serializeGraph(output: Tensor): StoredGraph {
+  const order = inOrder([output]);
+  const positions = new Map(order.map((value, at) => [value, at]));
+  const variables: Variable[] = [];
+  const nodes = order.map((original, at): StoredNode => {
+    const isTable = original.node.op === 'constant' && !sameShape(original, SCALAR);
+    const value = isTable
+      ? variable(`constant.${at}`, original, Float32Array.from(original.node.values))
+      : original;
+    const { node, rows, columns } = value;
+    if (node.op === 'random' || node.op === 'clock' || node.op === 'batchRows' || mixesRows(value)) {
+      throw new UsageError(
+        'A prediction must depend on its own row alone. Use noise and batch statistics only where scope.training is true.',
+      );
+    }
+    if (isVariable(value)) variables.push(value);
+    const shared = { op: node.op, rows, columns };
+    if ('name' in node) return { ...shared, name: node.name };
+    if (node.op === 'constant') return { ...shared, value: String(node.values[0]) };
+    return { ...shared, operands: value.operands.map((operand) => positions.get(operand) as number) };
+  });
+  return { nodes, variables };
+}
+
+/** The inverse of `serializeGraph`. `valuesOf` looks a stored tensor up by name. */
+export function parseGraph(
+  nodes: readonly StoredNode[],
+  valuesOf: (name: string) => Float32Array | undefined,
+): Tensor {
+  const built: Tensor[] = [];
+  for (const stored of nodes) {
+    const operands = (stored.operands ?? []).map((at) => built[at]);
+    const value = operands.every(Boolean) ? parseNode(stored, operands, valuesOf) : undefined;
+    if (!value || !sameShape(value, stored)) {
+      throw new ModelFileError(`Node ${built.length} of the model's graph (${stored.op}) is not valid.`);
+    }
+    built.push(value);
+  }
+  const output = built.at(-1);
+  if (!output) throw new ModelFileError("The model's graph is empty.");
+  return output;
+}
+
+function mixesRows(value: Tensor): boolean {
+  return value.rows !== BATCH && value.operands.some((operand) => operand.rows === BATCH);
+}
+
+function parseNode(
+  stored: StoredNode,
+  operands: Tensor[],
+  valuesOf: (name: string) => Float32Array | undefined,
+): Tensor | undefined {
+  const { op, name = '', rows, columns } = stored;
+  if (op === 'input') return input(name, columns);
+  if (op === 'constant') return scalar(Number(stored.value));
+  if (op === 'columnIndex') return columnIndex(columns);
+  if (op === 'variable') {
+    const values = valuesOf(name);
+    return values?.length === rows * columns ? variable(name, stored, values) : undefined;
+  }
+  const known = isElementwise(op) ? op : STRUCTURAL.find((structural) => structural === op);
+  if (!known || (isElementwise(op) && operands.length !== ELEMENTWISE[op].length)) return undefined;
+  try {
+    return op === 'broadcast' ? operands[0].broadcast(stored) : apply(known, ...operands);
+  } catch {
+    // Operands that do not fit: the caller names the node.
+    return undefined;
+  }
+}

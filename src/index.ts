@@ -1,0 +1,35 @@
+export type { Backend, Batch } from './backends/backend.js';
+export { type BackendName, chooseBackend } from './backends/choose.js';
+export {
+  DataError,
+  DivergenceError,
+  LimitError,
+  ModelFileError,
+  SteepestError,
+  UsageError,
+} from './core/errors.js';
+export {
+  type DenseMatrix,
+  type Matrix,
+  type MatrixLike,
+  type SparseMatrix,
+  toMatrix,
+} from './core/matrix.js';
+export { columnIndex, tensor } from './graph/leaves.js';
+export type { Shape } from './graph/primitives.js';
+export { grad, gradients } from './graph/reverse.js';
+export { select, Tensor } from './graph/tensor.js';
+export * from './nn/activations.js';
+export * from './nn/initializers.js';
+export { accuracy, type Labels, oneHot } from './nn/labels.js';
+export * from './nn/layers.js';
+export * from './nn/losses.js';
+export { normalNoise } from './nn/noise.js';
+export * from './nn/optimizers.js';
+export * from './nn/schedules.js';
+export { type Layer, Parameters, type Scope } from './nn/scope.js';
+export { argmax, logSoftmax, softmax } from './nn/softmax.js';
+export { type BatchOptions, batches } from './training/batches.js';
+export type { Examples } from './training/examples.js';
+export { Predictor } from './training/predictor.js';
+export * from './training/trainer.js';

@@ -1,0 +1,127 @@
+import { checkChoice, checkFraction, checkNotNegative, checkOptionNames } from '../core/checks.js';
+import { scalar, type Tensor } from '../graph/tensor.js';
+import { constantRate, type Schedule } from './schedules.js';
+
+/** What an optimizer knows about one parameter in one step. */
+export interface UpdateInputs {
+  /** Such as `0.weight` or `2.bias`. */
+  readonly name: string;
+  readonly weight: Tensor;
+  readonly gradient: Tensor;
+  /** A tensor in the weight's shape for each name in the optimizer's `state`. They start as zeros. */
+  readonly state: Readonly<Record<string, Tensor>>;
+  readonly learningRate: Tensor;
+  /** Counts from 0. */
+  readonly step: Tensor;
+}
+
+export interface Update {
+  readonly weight: Tensor;
+  readonly state?: Readonly<Record<string, Tensor>>;
+}
+
+/** `update` is traced once for each parameter, and compiled into the kernel that finds its gradient. */
+export interface Optimizer {
+  readonly schedule: Schedule;
+  readonly state?: readonly string[];
+  update(inputs: UpdateInputs): Update;
+}
+
+export interface SgdOptions {
+  /** Default: 0.01. */
+  readonly learningRate?: number | Schedule;
+  readonly momentum?: number;
+  /** Adds weightDecay · w to the gradient. */
+  readonly weightDecay?: number;
+}
+
+/** Gradient descent: v = momentum · v + g; w -= lr · v. */
+export function sgd(options: SgdOptions = {}): Optimizer {
+  checkOptionNames('sgd', options, ['learningRate', 'momentum', 'weightDecay']);
+  const { learningRate: rate = 0.01, momentum = 0, weightDecay = 0 } = options;
+  checkFraction('momentum', momentum);
+  return {
+    schedule: toSchedule(rate),
+    state: momentum > 0 ? ['velocity'] : [],
+    update: ({ weight, gradient, state, learningRate }) => {
+      const pull = penalised(gradient, weight, weightDecay);
+      const velocity = momentum > 0 ? state.velocity.mul(momentum).add(pull) : pull;
+      return { weight: weight.sub(velocity.mul(learningRate)), state: { velocity } };
+    },
+  };
+}
+
+export interface AdamOptions {
+  /** Default: 0.001. */
+  readonly learningRate?: number | Schedule;
+  /** Default: 0.9. */
+  readonly beta1?: number;
+  /** Default: 0.999. */
+  readonly beta2?: number;
+  /** Default: 1e-8. */
+  readonly epsilon?: number;
+  /** Whether epsilon is added after the bias correction ('paper', the default, as in PyTorch) or before. */
+  readonly epsilonConvention?: 'paper' | 'tensorflow';
+  /** `adam` adds weightDecay · w to the gradient (default 0); `adamw` shrinks w directly (default 0.01). */
+  readonly weightDecay?: number;
+}
+
+/** m = β1 m + (1 - β1) g; v = β2 v + (1 - β2) g²; w -= lr · m̂ / (√v̂ + ε) (Kingma and Ba 2015). */
+export function adam(options: AdamOptions = {}): Optimizer {
+  checkOptionNames('adam', options, [
+    'learningRate',
+    'beta1',
+    'beta2',
+    'epsilon',
+    'epsilonConvention',
+    'weightDecay',
+  ]);
+  const { learningRate: rate = 0.001, beta1 = 0.9, beta2 = 0.999, epsilon = 1e-8 } = options;
+  const { epsilonConvention = 'paper', weightDecay = 0 } = options;
+  checkFraction('beta1', beta1);
+  checkFraction('beta2', beta2);
+  checkNotNegative('epsilon', epsilon);
+  checkChoice('epsilonConvention', epsilonConvention, ['paper', 'tensorflow']);
+  return {
+    schedule: toSchedule(rate),
+    state: ['m', 'v'],
+    update: ({ weight, gradient, state, learningRate, step }) => {
+      const g = penalised(gradient, weight, weightDecay);
+      const m = state.m.mul(beta1).add(g.mul(1 - beta1));
+      const v = state.v.mul(beta2).add(g.square().mul(1 - beta2));
+      // Both corrections go into scalars, which leaves one root and one division for each weight.
+      const rootCorrection = biasCorrection(beta2, step).sqrt();
+      const stepSize = learningRate.mul(rootCorrection).div(biasCorrection(beta1, step));
+      const floor = epsilonConvention === 'paper' ? rootCorrection.mul(epsilon) : epsilon;
+      return { weight: weight.sub(m.div(v.sqrt().add(floor)).mul(stepSize)), state: { m, v } };
+    },
+  };
+}
+
+/** Multiplies w by 1 - lr · weightDecay, then takes Adam's step (Loshchilov and Hutter 2019). */
+export function adamw(options: AdamOptions = {}): Optimizer {
+  const { weightDecay = 0.01, ...adamOptions } = options;
+  checkNotNegative('weightDecay', weightDecay);
+  const inner = adam(adamOptions);
+  return {
+    ...inner,
+    update: (inputs) => {
+      const kept = scalar(1).sub(inputs.learningRate.mul(weightDecay));
+      return inner.update({ ...inputs, weight: inputs.weight.mul(kept) });
+    },
+  };
+}
+
+function toSchedule(rate: number | Schedule): Schedule {
+  return typeof rate === 'function' ? rate : constantRate(rate);
+}
+
+function penalised(gradient: Tensor, weight: Tensor, weightDecay: number): Tensor {
+  checkNotNegative('weightDecay', weightDecay);
+  return weightDecay > 0 ? gradient.add(weight.mul(weightDecay)) : gradient;
+}
+
+/** 1 - β^t, with t from 1. */
+function biasCorrection(beta: number, step: Tensor): Tensor {
+  return scalar(1).sub(step.add(1).mul(Math.log(beta)).exp());
+}
