@@ -61,6 +61,7 @@ export function isCode(text: string): boolean {
 
 /** Reads `-1.5e3`, and numbers as spreadsheets show them: `1,234.5`, `$12`, `(3)`, `45%`. Otherwise NaN. */
 export function parseNumber(text: string, decimal: DecimalMark = '.'): number {
+  // The loop reads plain numerals, with the space or carriage return that a CSV may leave around them.
   // Up to 15 digits and their power of ten are exact in float64, so one division rounds correctly.
   const mark = decimal === '.' ? 46 : 44;
   let at = text.charCodeAt(0) === 32 ? 1 : 0;
@@ -75,7 +76,7 @@ export function parseNumber(text: string, decimal: DecimalMark = '.'): number {
       whole = whole * 10 + (code - 48);
       digits++;
     } else if (code === mark && beforeMark < 0) beforeMark = digits;
-    else return parseFormatted(text, decimal);
+    else if (code !== 13 || at + 1 < text.length) return parseFormatted(text, decimal);
   }
   if (digits === 0) return Number.NaN;
   if (digits > EXACT_DIGITS) return Number(decimal === '.' ? text : text.replace(',', '.'));
@@ -94,7 +95,7 @@ function parseFormatted(cell: string, decimal: DecimalMark): number {
   const percent = text.endsWith('%');
   if (percent) text = text.slice(0, -1).trimEnd();
   if (GROUPED[decimal].test(text)) text = text.replace(decimal === '.' ? /[,\s'’]/g : /[.\s'’]/g, '');
-  if (decimal === ',') text = text.replace(',', '.');
+  if (decimal === ',') text = text.includes('.') ? '' : text.replace(',', '.');
   if (!PLAIN_NUMBER.test(text)) return Number.NaN;
   return percent ? Number(text) / 100 : Number(text);
 }

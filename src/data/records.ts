@@ -58,8 +58,10 @@ export class RecordGatherer {
     return new LimitError(`${problem}; keep only the fields to learn from.`, location);
   }
 
-  finish(): Table {
+  /** The table, with a column for each of `expected` even if no record had that field. */
+  finish(expected: readonly string[] = []): Table {
     const { rows } = this;
+    for (const name of expected) if (!this.#fields.has(name)) this.#fields.set(name, { cells: [], given: 0 });
     if (rows * this.#fields.size > TABLE_LIMITS.values)
       throw this.#limit(`over ${TABLE_LIMITS.values} cells`);
     const columns = Array.from(this.#fields, ([name, { cells, given }]) => {

@@ -77,6 +77,8 @@ export interface ReadOptions {
   readonly source?: string;
   /** From `schemaOf`, when the rows are for a trained model. */
   readonly schema?: Schema;
+  /** CSV and JSON: a label that `TextDecoder` knows, such as `windows-1252`. UTF-8 unless given. */
+  readonly encoding?: string;
   /** CSV: found from the first lines unless given. */
   readonly delimiter?: string;
   /** CSV: whether the first row names the columns; found from the first lines unless given. */
@@ -97,6 +99,9 @@ export const TABLE_LIMITS = {
   /** Characters in a JSON file, which is parsed whole. */
   jsonLength: 500_000_000,
 } as const;
+
+/** A chunk of a file ends soon after either. */
+export const CHUNK = { rows: 4096, characters: 2 ** 22 } as const;
 
 /** Where a cell lies, for an error. `row` counts from 0 within `table`. */
 export function locate(table: Pick<Table, 'source' | 'rowsBefore'>, column: string, row: number): Location {

@@ -2,7 +2,7 @@
 
 import { DataError, type Location } from '../core/errors.js';
 import { arrayOf, booleanOf, cleanLabel, labelFinder, numberOf, quote } from '../data/cells.js';
-import { dateOf } from './dates.js';
+import { dateOf } from '../data/dates.js';
 import { textEncoder } from './encode-text.js';
 import type { Entries } from './entries.js';
 import {

@@ -1,9 +1,8 @@
 import { DataError } from '../core/errors.js';
 import { quote } from '../data/cells.js';
 import { labelsOf } from '../data/columns.js';
+import { type DateOrder, dateOf } from '../data/dates.js';
 import { locate, type NumberColumn, type StringColumn, type Table } from '../data/table.js';
-import { dateOf } from './dates.js';
-import type { DateOrder } from './spec.js';
 
 const DAY = 86_400_000;
 export const PERIODS = { day: DAY, week: 7 * DAY, year: 365.2425 * DAY };

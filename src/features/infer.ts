@@ -1,8 +1,8 @@
 // What a column holds, judged from its training rows.
 
 import { arrayOf, booleanOf, isCode, isMissingMark, numberOf } from '../data/cells.js';
+import { isDate } from '../data/dates.js';
 import type { Column, StringColumn } from '../data/table.js';
-import { dateOf } from './dates.js';
 import type { Feature } from './spec.js';
 
 /** A key names its row. It would let a model learn the order of a sorted file, and nothing that lasts. */
@@ -86,8 +86,7 @@ function inferFromText(column: StringColumn, rows: Uint32Array): InferredKind {
   // Beside yes and no, a word such as "none" is a third answer.
   const isBoolean = (text: string): boolean => booleanOf(text) !== undefined && !/^n(?:one|il)$/i.test(text);
   if (seen.every((code) => isBoolean(dictionary[code]))) return 'boolean';
-  if (nearlyAll((text) => (dateOf(text, 'day-first') ?? dateOf(text, 'month-first')) !== undefined))
-    return 'date';
+  if (nearlyAll(isDate)) return 'date';
 
   const cells = cellsAmong(seen);
   const words = sample.reduce((sum, code) => sum + countWords(dictionary[code]), 0) / sample.length;

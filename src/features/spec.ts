@@ -1,5 +1,6 @@
 // What a model stores about its inputs. It is plain JSON, and every later release must read it.
 
+import type { DateOrder } from '../data/dates.js';
 import type { ImageShape } from '../data/table.js';
 
 interface NamedFeature {
@@ -23,8 +24,6 @@ export interface NumberEncoding {
 export interface NumberFeature extends NamedFeature, NumberEncoding {
   readonly kind: 'number';
 }
-
-export type DateOrder = 'day-first' | 'month-first';
 
 /** Milliseconds since 1970 as a number, then a sine and a cosine for each period (zeros when missing). */
 export interface DateFeature extends NamedFeature, NumberEncoding {

@@ -1,5 +1,6 @@
-import { isMissingMark } from '../data/cells.js';
-import type { DateOrder } from './spec.js';
+import { isMissingMark } from './cells.js';
+
+export type DateOrder = 'day-first' | 'month-first';
 
 const MONTHS = 'january february march april may june july august september october november december'.split(
   ' ',
@@ -63,4 +64,9 @@ function calendarDay(year: string, month: number, day: number): number | undefin
   const time = Date.UTC(fullYear, month - 1, day);
   const exists = month >= 1 && month <= 12 && day >= 1 && (day <= 28 || time < Date.UTC(fullYear, month));
   return exists ? time : undefined;
+}
+
+/** Whether text is a date, with the day and month in either order. */
+export function isDate(text: string): boolean {
+  return Number.isFinite(dateOf(text, 'day-first') ?? dateOf(text, 'month-first'));
 }

@@ -1,0 +1,166 @@
+import { DataError, LimitError, UsageError } from '../core/errors.js';
+import { type DecimalMark, quote } from './cells.js';
+import { ColumnGatherer } from './csv-column.js';
+import { type Dialect, findDecimal, findDialect, isBlank, splitRows } from './csv-dialect.js';
+import { findLayout, type Layout } from './csv-header.js';
+import { CHUNK, type ReadOptions, TABLE_LIMITS, type Table } from './table.js';
+import { type Bytes, rowTooLong, textBlocks } from './text-stream.js';
+
+/** The dialect, header and decimal mark are judged on this many characters, or more if rows are very long. */
+const SAMPLE_LENGTH = 2 ** 17;
+
+/** Reads CSV or TSV. Without a schema, a column is numbers if all of its cells are, and otherwise text. */
+export async function readCsv(bytes: Bytes, options: ReadOptions = {}): Promise<Table> {
+  const reader = new CsvReader(options, options.schema !== undefined);
+  for await (const block of textBlocks(bytes, options)) reader.push(block, false);
+  reader.push('', true);
+  return reader.take();
+}
+
+/** Reads CSV or TSV as one table or more. Columns are text, except for those that the schema calls numbers. */
+export async function* readCsvChunks(bytes: Bytes, options: ReadOptions = {}): AsyncGenerator<Table> {
+  const reader = new CsvReader(options, true);
+  let characters = 0;
+  for await (const block of textBlocks(bytes, options)) {
+    reader.push(block, false);
+    characters += block.length;
+    if (reader.rows >= CHUNK.rows || (reader.rows > 0 && characters >= CHUNK.characters)) {
+      characters = 0;
+      yield reader.take();
+    }
+  }
+  reader.push('', true);
+  if (reader.rows > 0 || reader.rowsBefore === 0) yield reader.take();
+}
+
+class CsvReader {
+  rows = 0;
+  rowsBefore = 0;
+  readonly #options: ReadOptions;
+  readonly #fixedKinds: boolean;
+  #pending = '';
+  #wanted = SAMPLE_LENGTH;
+  /** The line on which `#pending` starts. */
+  #line = 1;
+  #dialect: Dialect | undefined;
+  #layout: Layout | undefined;
+  #decimal: DecimalMark | undefined;
+  #columns: ColumnGatherer[] | undefined;
+
+  constructor(options: ReadOptions, fixedKinds: boolean) {
+    if (![undefined, '.', ','].includes(options.decimal)) {
+      throw new UsageError(`decimal cannot be ${quote(options.decimal)}; choose "." or ",".`);
+    }
+    this.#options = options;
+    this.#fixedKinds = fixedKinds;
+    this.#decimal = options.decimal;
+  }
+
+  push(block: string, final: boolean): void {
+    this.#pending += block;
+    const text = this.#pending;
+    if (!final && text.length < this.#wanted) return;
+    const { source, delimiter } = this.#options;
+    if (text.includes('\0')) {
+      const problem = 'this is not a text table; save it as CSV in UTF-8, or set encoding if it is UTF-16.';
+      throw new DataError(problem, {
+        file: source,
+        line: this.#line + lineBreaks(text, text.indexOf('\0'), '\n'),
+      });
+    }
+    const dialect = this.#dialect ?? findDialect(text, final, delimiter);
+    const { data, errors, meta } = splitRows(text, dialect, final);
+    // The row that a block cuts short can look wrong; it is judged with the next block.
+    const error = errors.find(({ row }) => row < data.length);
+    if (error) {
+      const problem =
+        'a quote opens here and does not close at the end of the cell; close it, and write a quote inside a cell as "".';
+      throw new DataError(problem, {
+        file: source,
+        line: this.#line + lineBreaks(text, error.index, dialect.newline),
+      });
+    }
+    const enough = final || this.#layout || data.length >= 20 || text.length > TABLE_LIMITS.rowLength;
+    if (enough && (final || data.length > 0)) {
+      this.#dialect = dialect;
+      this.#addRows(data, text, dialect);
+      this.#line += lineBreaks(text, meta.cursor, dialect.newline);
+      this.#pending = text.slice(meta.cursor);
+    }
+    if (this.#pending.length > TABLE_LIMITS.rowLength) throw rowTooLong(source, this.#line);
+    // Waiting for twice the text keeps a very long row from being split again for every block.
+    this.#wanted = 2 * this.#pending.length;
+  }
+
+  /** The rows read since the last call. */
+  take(): Table {
+    const { header, notes } = this.#layout as Layout;
+    const { source, schema } = this.#options;
+    const { rows, rowsBefore } = this;
+    const columns = this.#gatherers().map((column) => column.finish(this.#decimal ?? '.'));
+    this.#columns = undefined;
+    this.rowsBefore += rows;
+    this.rows = 0;
+    const headerless = !header && (schema === undefined || schema.headerless);
+    return { rows, columns, source, rowsBefore, notes: notes.splice(0), ...(headerless && { headerless }) };
+  }
+
+  #addRows(data: string[][], text: string, { delimiter, newline }: Dialect): void {
+    const { source } = this.#options;
+    const isFirst = this.#layout === undefined;
+    this.#layout ??= findLayout(data, this.#options);
+    const { names, header, skip } = this.#layout;
+    const rows: string[][] = [];
+    for (let at = isFirst ? skip : 0; at < data.length; at++) {
+      const cells = data[at];
+      // Files joined end to end repeat their header.
+      if (isBlank(cells) || header?.every((name, column) => name === cells[column])) continue;
+      if (cells.length !== names.length) {
+        // A delimiter at the end of a line, in the header or in a row, adds nothing.
+        const spare = cells.length > names.length ? cells.slice(names.length) : header?.slice(cells.length);
+        if (!spare || !isBlank(spare)) {
+          const before = data.slice(0, at).flat().join();
+          const line = this.#line + at + lineBreaks(before, before.length, newline);
+          const remedy =
+            cells.length > names.length
+              ? `put quotes around a cell that holds ${quote(delimiter)}`
+              : 'complete it or remove it';
+          const problem = `this row has ${cells.length} cell${cells.length === 1 ? '' : 's'} where the ${header ? 'header' : 'first row'} has ${names.length}; ${remedy}.`;
+          throw new DataError(problem, { file: source, line });
+        }
+        while (cells.length < names.length) cells.push('');
+      }
+      rows.push(cells);
+    }
+    if (this.#decimal === undefined && /\d[.,]\d/.test(text))
+      this.#decimal = findDecimal(rows, delimiter, source);
+    if (this.rows + rows.length > Math.min(TABLE_LIMITS.rows, TABLE_LIMITS.values / names.length)) {
+      const problem = `over ${TABLE_LIMITS.rows} rows or ${TABLE_LIMITS.values} cells; use a sample of the rows.`;
+      throw new LimitError(problem, { file: source });
+    }
+    const gatherers = this.#gatherers();
+    for (let column = 0; column < gatherers.length; column++)
+      gatherers[column].add(rows, column, this.#decimal ?? '.');
+    this.rows += rows.length;
+  }
+
+  #gatherers(): ColumnGatherer[] {
+    if (this.#columns) return this.#columns;
+    const { source, schema } = this.#options;
+    const numbers = new Set(schema?.numbers);
+    this.#columns = (this.#layout as Layout).names.map((name) => {
+      const kind = numbers.has(name) ? 'numbers' : 'strings';
+      return new ColumnGatherer(name, this.#fixedKinds ? kind : undefined, {
+        source,
+        rowsBefore: this.rowsBefore,
+      });
+    });
+    return this.#columns;
+  }
+}
+
+function lineBreaks(text: string, end: number, newline: string): number {
+  let count = 0;
+  for (let at = text.indexOf(newline); at >= 0 && at < end; at = text.indexOf(newline, at + 1)) count++;
+  return count;
+}
