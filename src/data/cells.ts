@@ -9,8 +9,6 @@ const GROUPED = {
   ',': /^[+-]?[1-9]\d{0,2}(?:[.\s'’]\d{3})+(?:,\d*)?$/,
 };
 const LONGEST_NUMBER = 400;
-const EXACT_DIGITS = 15;
-const POWERS_OF_TEN = Float64Array.from({ length: EXACT_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
 
 /**
  * The one cleaning rule for class labels and categories: Unicode NFC, no space at either end, and one space
@@ -60,31 +58,7 @@ export function isCode(text: string): boolean {
 }
 
 /** Reads `-1.5e3`, and numbers as spreadsheets show them: `1,234.5`, `$12`, `(3)`, `45%`. Otherwise NaN. */
-export function parseNumber(text: string, decimal: DecimalMark = '.'): number {
-  // The loop reads plain numerals, with the space or carriage return that a CSV may leave around them.
-  // Up to 15 digits and their power of ten are exact in float64, so one division rounds correctly.
-  const mark = decimal === '.' ? 46 : 44;
-  let at = text.charCodeAt(0) === 32 ? 1 : 0;
-  const negative = text.charCodeAt(at) === 45;
-  if (negative) at++;
-  let whole = 0;
-  let digits = 0;
-  let beforeMark = -1;
-  for (; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code >= 48 && code <= 57) {
-      whole = whole * 10 + (code - 48);
-      digits++;
-    } else if (code === mark && beforeMark < 0) beforeMark = digits;
-    else if (code !== 13 || at + 1 < text.length) return parseFormatted(text, decimal);
-  }
-  if (digits === 0) return Number.NaN;
-  if (digits > EXACT_DIGITS) return Number(decimal === '.' ? text : text.replace(',', '.'));
-  const value = beforeMark < 0 ? whole : whole / POWERS_OF_TEN[digits - beforeMark];
-  return negative ? -value : value;
-}
-
-function parseFormatted(cell: string, decimal: DecimalMark): number {
+export function parseNumber(cell: string, decimal: DecimalMark = '.'): number {
   if (cell.length > LONGEST_NUMBER) return Number.NaN;
   if (decimal === '.' && PLAIN_NUMBER.test(cell)) return Number(cell);
   let text = cell

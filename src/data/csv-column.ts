@@ -3,136 +3,115 @@ import { type DecimalMark, isCode, isMissingMark, numberOf, parseNumber, quote }
 import { Dictionary } from './columns.js';
 import { type Column, locate, type Table } from './table.js';
 
+type Place = Pick<Table, 'source' | 'rowsBefore'>;
+
 /** Past this many distinct numbers, a column is measurements, and their spelling no longer matters. */
 const SPELLINGS_TO_KEEP = 500;
 
 /**
- * Gathers one column of a CSV file. Unless its kind is given, it starts as text, which forgets nothing, and
- * becomes numbers once every cell is known to be a number or a missing mark.
+ * Gathers one column of a CSV file. Unless its kind is given, it is held as numbers only while that forgets
+ * nothing of use: while every cell is a plain whole number, or once it has many distinct numbers and no text.
  */
 export class ColumnGatherer {
-  readonly #name: string;
-  readonly #given: 'numbers' | 'strings' | undefined;
-  readonly #place: Pick<Table, 'source' | 'rowsBefore'>;
+  /** The cells, while they are held as numbers. */
+  numbers: Float64Array | undefined = new Float64Array(0);
+  /** Whether numbers with a fraction or an exponent may go straight into `numbers`. */
+  takesFractions: boolean;
+  #codes = new Int32Array(0);
   #dictionary: Dictionary;
-  #cells: Int32Array | Float64Array;
-  #length = 0;
   #mayBeNumbers: boolean;
+  readonly #name: string;
+  readonly #mustBeNumbers: boolean;
+  readonly #place: Place;
+  readonly #skew: number;
 
-  constructor(
-    name: string,
-    given: 'numbers' | 'strings' | undefined,
-    place: Pick<Table, 'source' | 'rowsBefore'>,
-  ) {
+  constructor(name: string, position: number, given: 'numbers' | 'strings' | undefined, place: Place) {
     this.#name = name;
-    this.#given = given;
     this.#place = place;
+    this.#skew = 8 * (position % 509);
     this.#dictionary = new Dictionary(name);
-    this.#cells = given === 'numbers' ? new Float64Array(0) : new Int32Array(0);
-    this.#mayBeNumbers = given === undefined;
+    this.#mayBeNumbers = given !== 'strings';
+    this.#mustBeNumbers = given === 'numbers';
+    this.takesFractions = this.#mustBeNumbers;
+    if (given === 'strings') this.numbers = undefined;
   }
 
-  /** Adds the cell at `column` of each row. */
-  add(rows: readonly string[][], column: number, decimal: DecimalMark): void {
-    this.#reserve(this.#length + rows.length);
-    if (this.#cells instanceof Float64Array) {
-      const stray = fillNumbers(this.#cells, this.#length, rows, column, decimal, this.#given === undefined);
-      if (stray >= 0 && this.#given) {
-        const problem = `${quote(rows[stray][column].trim())} is not a finite number; correct the cell or leave it empty.`;
-        throw new DataError(problem, locate(this.#place, this.#name, this.#length + stray));
+  /** Makes room for `more` rows after the first `rows`. */
+  reserve(rows: number, more: number, decimal: DecimalMark): void {
+    if (this.#dictionary.entries.length > SPELLINGS_TO_KEEP) this.#tryNumbers(rows, decimal);
+    const old = this.numbers ?? this.#codes;
+    if (rows + more <= old.length) return;
+    // Room that is never written takes no memory, so growing in big steps is cheap.
+    const capacity = Math.max(rows + more, 4 * old.length);
+    if (this.numbers) this.numbers = this.#allocate(capacity);
+    else this.#codes = new Int32Array(capacity);
+    (this.numbers ?? this.#codes).set(old.subarray(0, rows));
+  }
+
+  set(row: number, cell: string, decimal: DecimalMark): void {
+    if (this.numbers) {
+      const value = numberOf(cell, decimal);
+      const text = cell.trim();
+      const fits = this.takesFractions
+        ? value !== undefined && (this.#mustBeNumbers || !isCode(text))
+        : text === '' || (Number.isInteger(value) && String(value) === text);
+      if (fits) {
+        this.numbers[row] = value as number;
+        return;
       }
-      if (stray >= 0) this.#becomeText(decimal);
+      if (this.#mustBeNumbers) {
+        const problem = `${quote(text)} is not a finite number; correct the cell or leave it empty.`;
+        throw new DataError(problem, locate(this.#place, this.#name, row));
+      }
+      this.#becomeText(this.numbers, row, decimal);
     }
-    if (this.#cells instanceof Int32Array)
-      fillCodes(this.#cells, this.#length, rows, column, this.#dictionary);
-    this.#length += rows.length;
-    if (this.#dictionary.entries.length > SPELLINGS_TO_KEEP) this.#tryNumbers(decimal);
+    this.#codes[row] = this.#dictionary.code(cell);
   }
 
-  finish(decimal: DecimalMark): Column {
-    this.#tryNumbers(decimal);
+  finish(rows: number, decimal: DecimalMark): Column {
+    this.#tryNumbers(rows, decimal);
     const name = this.#name;
-    const cells = this.#cells.subarray(0, this.#length);
-    if (cells instanceof Float64Array) return { kind: 'numbers', name, values: cells };
+    if (this.numbers) return { kind: 'numbers', name, values: this.numbers.subarray(0, rows) };
+    const codes = this.#codes.subarray(0, rows);
     return {
       kind: 'strings',
       name,
-      codes: cells,
+      codes,
       dictionary: this.#dictionary.entries,
       ...(decimal === ',' && { decimal }),
     };
   }
 
-  #reserve(length: number): void {
-    const old = this.#cells;
-    if (length <= old.length) return;
-    const capacity = Math.max(length, 4 * old.length);
-    this.#cells = old instanceof Int32Array ? new Int32Array(capacity) : new Float64Array(capacity);
-    this.#cells.set(old.subarray(0, this.#length));
+  /** Large arrays all start on a page, so unless they are skewed, the cells of a row fight for one cache set. */
+  #allocate(length: number): Float64Array {
+    const skew = length > 2 ** 12 ? this.#skew : 0;
+    return new Float64Array(length + skew).subarray(skew);
   }
 
-  #tryNumbers(decimal: DecimalMark): void {
-    const codes = this.#cells;
-    if (!this.#mayBeNumbers || codes instanceof Float64Array) return;
+  #tryNumbers(rows: number, decimal: DecimalMark): void {
+    if (this.numbers || !this.#mayBeNumbers) return;
     const { entries } = this.#dictionary;
     // Marks alone, as in a column that only says NA or None, are categories.
     this.#mayBeNumbers =
       entries.every((text) => numberOf(text, decimal) !== undefined && !isCode(text)) &&
-      (entries.length === 0 || !entries.every(isMissingMark));
+      !entries.every(isMissingMark);
     if (!this.#mayBeNumbers) return;
-    const numbers = Float64Array.from(['', ...entries], (text) => parseNumber(text, decimal));
-    const values = new Float64Array(codes.length);
-    for (let row = 0; row < this.#length; row++) values[row] = numbers[codes[row] + 1];
-    this.#cells = values;
+    const parsed = Float64Array.from(['', ...entries], (text) => parseNumber(text, decimal));
+    const codes = this.#codes;
+    const numbers = this.#allocate(codes.length);
+    for (let row = 0; row < rows; row++) numbers[row] = parsed[codes[row] + 1];
+    this.numbers = numbers;
+    this.takesFractions = true;
+    this.#codes = new Int32Array(0);
     this.#dictionary = new Dictionary(this.#name);
   }
 
-  #becomeText(decimal: DecimalMark): void {
-    const values = this.#cells;
-    const codes = new Int32Array(values.length);
-    for (let row = 0; row < this.#length; row++) {
-      codes[row] = Number.isNaN(values[row])
-        ? -1
-        : this.#dictionary.code(String(values[row]).replace('.', decimal));
+  #becomeText(numbers: Float64Array, rows: number, decimal: DecimalMark): void {
+    this.#codes = new Int32Array(numbers.length);
+    for (let row = 0; row < rows; row++) {
+      const text = Number.isNaN(numbers[row]) ? '' : String(numbers[row]).replace('.', decimal);
+      this.#codes[row] = this.#dictionary.code(text);
     }
-    this.#cells = codes;
-    this.#mayBeNumbers = false;
+    this.numbers = undefined;
   }
-}
-
-/** Gives the first row whose cell is no number, or -1. */
-function fillNumbers(
-  values: Float64Array,
-  start: number,
-  rows: readonly string[][],
-  column: number,
-  decimal: DecimalMark,
-  refuseCodes: boolean,
-): number {
-  for (let row = 0; row < rows.length; row++) {
-    const cell = rows[row][column];
-    const value = parseNumber(cell, decimal);
-    if (!Number.isFinite(value)) {
-      if (!isMissingMark(cell)) return row;
-    } else if (
-      refuseCodes &&
-      Number.isInteger(value) &&
-      (cell.charCodeAt(0) === 48 || value >= 1e15) &&
-      isCode(cell.trim())
-    ) {
-      return row;
-    }
-    values[start + row] = value;
-  }
-  return -1;
-}
-
-function fillCodes(
-  codes: Int32Array,
-  start: number,
-  rows: readonly string[][],
-  column: number,
-  dictionary: Dictionary,
-): void {
-  for (let row = 0; row < rows.length; row++) codes[start + row] = dictionary.code(rows[row][column]);
 }

@@ -1,9 +1,17 @@
-import { DataError, LimitError, UsageError } from '../core/errors.js';
+import { DataError, UsageError } from '../core/errors.js';
 import { type DecimalMark, quote } from './cells.js';
 import { ColumnGatherer } from './csv-column.js';
-import { type Dialect, findDecimal, findDialect, isBlank, splitRows } from './csv-dialect.js';
+import { type Dialect, findDecimal, findDialect, isBlank, isNumeral, splitRows } from './csv-dialect.js';
 import { findLayout, type Layout } from './csv-header.js';
-import { CHUNK, type ReadOptions, TABLE_LIMITS, type Table } from './table.js';
+import { addPlainRows } from './csv-plain.js';
+import {
+  CHUNK,
+  type ReadOptions,
+  type StringColumn,
+  TABLE_LIMITS,
+  type Table,
+  tooManyRows,
+} from './table.js';
 import { type Bytes, rowTooLong, textBlocks } from './text-stream.js';
 
 /** The dialect, header and decimal mark are judged on this many characters, or more if rows are very long. */
@@ -14,7 +22,7 @@ export async function readCsv(bytes: Bytes, options: ReadOptions = {}): Promise<
   const reader = new CsvReader(options, options.schema !== undefined);
   for await (const block of textBlocks(bytes, options)) reader.push(block, false);
   reader.push('', true);
-  return reader.take();
+  return options.schema ? reader.take() : withoutTotals(reader.take());
 }
 
 /** Reads CSV or TSV as one table or more. Columns are text, except for those that the schema calls numbers. */
@@ -58,9 +66,18 @@ class CsvReader {
 
   push(block: string, final: boolean): void {
     this.#pending += block;
+    if (!final && this.#pending.length < this.#wanted) return;
+    this.#refuseBinary();
+    this.#addPlainRows();
+    this.#addOtherRows(final);
+    if (this.#pending.length > TABLE_LIMITS.rowLength) throw rowTooLong(this.#options.source, this.#line);
+    // Waiting for twice the text keeps a very long row from being split again for every block.
+    this.#wanted = 2 * this.#pending.length;
+  }
+
+  #refuseBinary(): void {
     const text = this.#pending;
-    if (!final && text.length < this.#wanted) return;
-    const { source, delimiter } = this.#options;
+    const { source } = this.#options;
     if (text.includes('\0')) {
       const problem = 'this is not a text table; save it as CSV in UTF-8, or set encoding if it is UTF-16.';
       throw new DataError(problem, {
@@ -68,6 +85,36 @@ class CsvReader {
         line: this.#line + lineBreaks(text, text.indexOf('\0'), '\n'),
       });
     }
+  }
+
+  #addPlainRows(): void {
+    const text = this.#pending;
+    const dialect = this.#dialect;
+    if (dialect?.newline !== '\n' || dialect.delimiter.length > 1 || this.#mayShowDecimal(text)) return;
+    const columns = this.#roomFor(
+      Math.min(lineBreaks(text, text.length, '\n'), text.length / (this.#layout as Layout).names.length + 1) |
+        0,
+    );
+    const { rows, end } = addPlainRows(
+      text,
+      dialect,
+      this.#decimal ?? '.',
+      this.#layout?.header?.[0],
+      columns,
+      this.rows,
+    );
+    this.rows += rows;
+    this.#line += rows;
+    this.#pending = text.slice(end);
+  }
+
+  #mayShowDecimal(text: string): boolean {
+    return this.#decimal === undefined && /\d[.,]\d/.test(text);
+  }
+
+  #addOtherRows(final: boolean): void {
+    const text = this.#pending;
+    const { source, delimiter } = this.#options;
     const dialect = this.#dialect ?? findDialect(text, final, delimiter);
     const { data, errors, meta } = splitRows(text, dialect, final);
     // The row that a block cuts short can look wrong; it is judged with the next block.
@@ -87,9 +134,6 @@ class CsvReader {
       this.#line += lineBreaks(text, meta.cursor, dialect.newline);
       this.#pending = text.slice(meta.cursor);
     }
-    if (this.#pending.length > TABLE_LIMITS.rowLength) throw rowTooLong(source, this.#line);
-    // Waiting for twice the text keeps a very long row from being split again for every block.
-    this.#wanted = 2 * this.#pending.length;
   }
 
   /** The rows read since the last call. */
@@ -97,7 +141,7 @@ class CsvReader {
     const { header, notes } = this.#layout as Layout;
     const { source, schema } = this.#options;
     const { rows, rowsBefore } = this;
-    const columns = this.#gatherers().map((column) => column.finish(this.#decimal ?? '.'));
+    const columns = this.#gatherers().map((column) => column.finish(rows, this.#decimal ?? '.'));
     this.#columns = undefined;
     this.rowsBefore += rows;
     this.rows = 0;
@@ -110,11 +154,12 @@ class CsvReader {
     const isFirst = this.#layout === undefined;
     this.#layout ??= findLayout(data, this.#options);
     const { names, header, skip } = this.#layout;
+    // Files joined end to end repeat their header; one of a single cell or of numbers could be data.
+    const repeated = names.length > 1 && !header?.every(isNumeral) ? header : undefined;
     const rows: string[][] = [];
     for (let at = isFirst ? skip : 0; at < data.length; at++) {
       const cells = data[at];
-      // Files joined end to end repeat their header.
-      if (isBlank(cells) || header?.every((name, column) => name === cells[column])) continue;
+      if (isBlank(cells) || repeated?.every((name, column) => name === cells[column])) continue;
       if (cells.length !== names.length) {
         // A delimiter at the end of a line, in the header or in a row, adds nothing.
         const spare = cells.length > names.length ? cells.slice(names.length) : header?.slice(cells.length);
@@ -132,31 +177,62 @@ class CsvReader {
       }
       rows.push(cells);
     }
-    if (this.#decimal === undefined && /\d[.,]\d/.test(text))
-      this.#decimal = findDecimal(rows, delimiter, source);
-    if (this.rows + rows.length > Math.min(TABLE_LIMITS.rows, TABLE_LIMITS.values / names.length)) {
-      const problem = `over ${TABLE_LIMITS.rows} rows or ${TABLE_LIMITS.values} cells; use a sample of the rows.`;
-      throw new LimitError(problem, { file: source });
+    if (this.#mayShowDecimal(text)) this.#decimal = findDecimal(rows, delimiter, source);
+    const decimal = this.#decimal ?? '.';
+    const columns = this.#roomFor(rows.length);
+    for (const cells of rows) {
+      for (let at = 0; at < columns.length; at++) columns[at].set(this.rows, cells[at], decimal);
+      this.rows++;
     }
-    const gatherers = this.#gatherers();
-    for (let column = 0; column < gatherers.length; column++)
-      gatherers[column].add(rows, column, this.#decimal ?? '.');
-    this.rows += rows.length;
+  }
+
+  #roomFor(more: number): ColumnGatherer[] {
+    const columns = this.#gatherers();
+    if (this.rows + more > Math.min(TABLE_LIMITS.rows, TABLE_LIMITS.values / columns.length)) {
+      throw tooManyRows(this.#options.source);
+    }
+    if (more > 0) for (const column of columns) column.reserve(this.rows, more, this.#decimal ?? '.');
+    return columns;
   }
 
   #gatherers(): ColumnGatherer[] {
     if (this.#columns) return this.#columns;
     const { source, schema } = this.#options;
     const numbers = new Set(schema?.numbers);
-    this.#columns = (this.#layout as Layout).names.map((name) => {
+    this.#columns = (this.#layout as Layout).names.map((name, position) => {
       const kind = numbers.has(name) ? 'numbers' : 'strings';
-      return new ColumnGatherer(name, this.#fixedKinds ? kind : undefined, {
+      return new ColumnGatherer(name, position, this.#fixedKinds ? kind : undefined, {
         source,
         rowsBefore: this.rowsBefore,
       });
     });
     return this.#columns;
   }
+}
+
+/** Drops the row of totals that a spreadsheet may end with. */
+function withoutTotals(table: Table): Table {
+  const [first] = table.columns;
+  const rows = table.rows - 1;
+  const label = first.kind === 'strings' && table.columns.length > 1 ? first.dictionary.at(-1) : undefined;
+  if (first.kind !== 'strings' || !/^(?:grand )?totals?:?$/i.test(label ?? '')) return table;
+  if (first.codes.indexOf(first.dictionary.length - 1) !== rows) return table;
+  const columns = table.columns.map((column) => {
+    if (column.kind === 'numbers') return { ...column, values: column.values.subarray(0, rows) };
+    const { codes, dictionary } = column as StringColumn;
+    const isUnused = codes[rows] >= 0 && codes.indexOf(codes[rows]) === rows;
+    return {
+      ...column,
+      codes: codes.subarray(0, rows),
+      dictionary: isUnused ? dictionary.slice(0, -1) : dictionary,
+    };
+  });
+  return {
+    ...table,
+    rows,
+    columns,
+    notes: [...(table.notes ?? []), `Skipped the last row, ${quote(label)}.`],
+  };
 }
 
 function lineBreaks(text: string, end: number, newline: string): number {

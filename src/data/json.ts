@@ -55,7 +55,7 @@ async function* recordBatches(bytes: Bytes, options: ReadOptions): AsyncGenerato
   if ((form ?? formOf(pending)) === 'lines') yield parseLines(pending.split('\n'), file, line);
   else if (pending.trim() === '')
     throw new DataError('there are no rows; check that this is the right file.', { file });
-  else yield recordsIn(parse(pending, file, undefined));
+  else yield recordsIn(parse(pending, file, undefined), options);
 }
 
 /** JSON Lines has a whole object on its first line and something after it. Undefined until that is known. */
@@ -92,10 +92,15 @@ function parse(text: string, file: string | undefined, line: number | undefined)
   }
 }
 
-function recordsIn(document: unknown): unknown[] {
+function recordsIn(document: unknown, { source, schema }: ReadOptions): unknown[] {
   if (Array.isArray(document)) return document;
   const arrays = isRecord(document)
     ? Object.values(document).filter((field) => Array.isArray(field) && isRecord(field[0]))
     : [];
-  return arrays.length === 1 ? (arrays[0] as unknown[]) : [document];
+  if (arrays.length === 1) return arrays[0] as unknown[];
+  if (!schema && isRecord(document) && Object.values(document).every((field) => typeof field === 'object')) {
+    const remedy = `write an array with an object for each row (in pandas, orient="records")`;
+    throw new DataError(`this JSON does not hold one list of records; ${remedy}.`, { file: source });
+  }
+  return [document];
 }

@@ -5,9 +5,9 @@ import {
   parquetRead,
   parquetSchema,
 } from 'hyparquet';
-import { DataError, LimitError, SteepestError } from '../core/errors.js';
+import { DataError, SteepestError } from '../core/errors.js';
 import { columnFromCells, isRecord, tableFromRecords } from './records.js';
-import { type Column, type ReadOptions, TABLE_LIMITS, type Table } from './table.js';
+import { type Column, type ReadOptions, TABLE_LIMITS, type Table, tooManyRows } from './table.js';
 
 /** A Parquet file's bytes, or a way to read any range of them. */
 export type ParquetFile = Uint8Array | AsyncBuffer;
@@ -64,8 +64,7 @@ async function openParquet(bytes: ParquetFile, { source }: ReadOptions): Promise
 
     async function read(rowsBefore: number, rows: number): Promise<Table> {
       if (rows > TABLE_LIMITS.rows || rows * names.length > TABLE_LIMITS.values) {
-        const problem = `over ${TABLE_LIMITS.rows} rows or ${TABLE_LIMITS.values} cells; use a sample of the rows.`;
-        throw new LimitError(problem, { file: source });
+        throw tooManyRows(source);
       }
       const columns: Column[] = [];
       // A column at a time, so that only one is ever held as JavaScript values.

@@ -1,4 +1,4 @@
-import type { Location } from '../core/errors.js';
+import { LimitError, type Location } from '../core/errors.js';
 import type { Matrix } from '../core/matrix.js';
 import type { DecimalMark } from './cells.js';
 
@@ -106,4 +106,9 @@ export const CHUNK = { rows: 4096, characters: 2 ** 22 } as const;
 /** Where a cell lies, for an error. `row` counts from 0 within `table`. */
 export function locate(table: Pick<Table, 'source' | 'rowsBefore'>, column: string, row: number): Location {
   return { file: table.source, row: (table.rowsBefore ?? 0) + row + 1, column };
+}
+
+export function tooManyRows(file: string | undefined): LimitError {
+  const problem = `over ${TABLE_LIMITS.rows} rows or ${TABLE_LIMITS.values} cells; use a sample of the rows.`;
+  return new LimitError(problem, { file });
 }

@@ -56,6 +56,8 @@ function detailOf(feature: Feature): string {
     case 'category':
       return listed([
         counted(feature.categories.length, 'value'),
+        new Set(feature.categories.map(looseSpelling)).size < feature.categories.length &&
+          'some differing only in case or a final dot',
         feature.flagsOther && 'rare ones pooled',
         feature.flagsMissing && 'empty cells flagged',
       ]);
@@ -112,6 +114,10 @@ function suffixesOf(feature: Feature): string[] {
     case 'vector':
       return Array.from({ length: feature.length }, (_, at) => `[${at}]`);
   }
+}
+
+function looseSpelling(label: string): string {
+  return label.normalize('NFKC').toLowerCase().replace(/\.$/, '');
 }
 
 function periodName(period: number): string | undefined {
