@@ -23,12 +23,10 @@ export class ColumnGatherer {
   readonly #name: string;
   readonly #mustBeNumbers: boolean;
   readonly #place: Place;
-  readonly #skew: number;
 
-  constructor(name: string, position: number, given: 'numbers' | 'strings' | undefined, place: Place) {
+  constructor(name: string, given: 'numbers' | 'strings' | undefined, place: Place) {
     this.#name = name;
     this.#place = place;
-    this.#skew = 8 * (position % 509);
     this.#dictionary = new Dictionary(name);
     this.#mayBeNumbers = given !== 'strings';
     this.#mustBeNumbers = given === 'numbers';
@@ -43,7 +41,7 @@ export class ColumnGatherer {
     if (rows + more <= old.length) return;
     // Room that is never written takes no memory, so growing in big steps is cheap.
     const capacity = Math.max(rows + more, 4 * old.length);
-    if (this.numbers) this.numbers = this.#allocate(capacity);
+    if (this.numbers) this.numbers = new Float64Array(capacity);
     else this.#codes = new Int32Array(capacity);
     (this.numbers ?? this.#codes).set(old.subarray(0, rows));
   }
@@ -82,12 +80,6 @@ export class ColumnGatherer {
     };
   }
 
-  /** Large arrays all start on a page, so unless they are skewed, the cells of a row fight for one cache set. */
-  #allocate(length: number): Float64Array {
-    const skew = length > 2 ** 12 ? this.#skew : 0;
-    return new Float64Array(length + skew).subarray(skew);
-  }
-
   #tryNumbers(rows: number, decimal: DecimalMark): void {
     if (this.numbers || !this.#mayBeNumbers) return;
     const { entries } = this.#dictionary;
@@ -98,7 +90,7 @@ export class ColumnGatherer {
     if (!this.#mayBeNumbers) return;
     const parsed = Float64Array.from(['', ...entries], (text) => parseNumber(text, decimal));
     const codes = this.#codes;
-    const numbers = this.#allocate(codes.length);
+    const numbers = new Float64Array(codes.length);
     for (let row = 0; row < rows; row++) numbers[row] = parsed[codes[row] + 1];
     this.numbers = numbers;
     this.takesFractions = true;

@@ -5,9 +5,14 @@ import { type Column, type ReadOptions, TABLE_LIMITS, type Table } from './table
 
 const DEEPEST_NESTING = 8;
 
+export interface RecordOptions extends ReadOptions {
+  /** Fields that are not looked at, whatever they hold. Each gives a column of missing cells. */
+  readonly skip?: readonly string[];
+}
+
 /** A table from an array of objects. A nested object's fields become columns named `outer.inner`. */
-export function tableFromRecords(records: Iterable<unknown>, options: ReadOptions = {}): Table {
-  const gatherer = new RecordGatherer(options.source);
+export function tableFromRecords(records: Iterable<unknown>, options: RecordOptions = {}): Table {
+  const gatherer = new RecordGatherer(options.source, 0, options.skip);
   for (const record of records) gatherer.add(record);
   return gatherer.finish();
 }
@@ -18,8 +23,10 @@ export class RecordGatherer {
   readonly #fields = new Map<string, { cells: unknown[]; given: number }>();
   readonly #source: string | undefined;
   readonly #rowsBefore: number;
+  readonly #skip: ReadonlySet<string>;
 
-  constructor(source: string | undefined, rowsBefore = 0) {
+  constructor(source: string | undefined, rowsBefore = 0, skip: readonly string[] = []) {
+    this.#skip = new Set(skip);
     this.#source = source;
     this.#rowsBefore = rowsBefore;
   }
@@ -37,8 +44,10 @@ export class RecordGatherer {
     if (depth > DEEPEST_NESTING) throw this.#limit(`objects are nested over ${DEEPEST_NESTING} deep`);
     for (const key of Object.keys(record)) {
       const cell = record[key];
-      if (isRecord(cell)) this.#addFields(cell, `${prefix}${key}.`, depth + 1);
-      else if (cell !== undefined) this.#addCell(prefix + key, cell);
+      const name = prefix + key;
+      if (this.#skip.has(name)) this.#addCell(name, null);
+      else if (isRecord(cell)) this.#addFields(cell, `${name}.`, depth + 1);
+      else if (cell !== undefined) this.#addCell(name, cell);
     }
   }
 

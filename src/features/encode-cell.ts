@@ -4,7 +4,7 @@ import { DataError, type Location } from '../core/errors.js';
 import { arrayOf, booleanOf, cleanLabel, labelFinder, numberOf, quote } from '../data/cells.js';
 import { dateOf } from '../data/dates.js';
 import { textEncoder } from './encode-text.js';
-import type { Entries } from './entries.js';
+import type { Inputs } from './entries.js';
 import {
   type CategoryFeature,
   type DateFeature,
@@ -20,7 +20,7 @@ import {
 /** A missing or unseen cell has an encoding and earns a note; an invalid one is an error. */
 export type Outcome = 'known' | 'missing' | 'unseen' | 'invalid';
 
-export type CellEncoder = (cell: unknown, out: Entries) => Outcome;
+export type CellEncoder = (cell: unknown, out: Inputs) => Outcome;
 
 /** Keeps a wild value from overflowing float32 in the first layers. */
 const LARGEST_INPUT = 1e15;
@@ -69,9 +69,7 @@ function cellEncoder(feature: Feature, offset: number): CellEncoder {
       const write = textEncoder(feature, offset);
       return (cell, out) => {
         const text = typeof cell === 'string' ? cell.trim() : cleanLabel(cell);
-        const before = out.length;
-        write(text, out);
-        return text === '' ? 'missing' : out.length > before ? 'known' : 'unseen';
+        return text === '' ? 'missing' : write(text, out) ? 'known' : 'unseen';
       };
     }
     case 'vector':
@@ -83,7 +81,7 @@ export function writeNumber(
   { fill, scaled, edges, flagsMissing }: NumberEncoding,
   cell: number | undefined,
   offset: number,
-  out: Entries,
+  out: Inputs,
 ): Outcome {
   if (cell === undefined) return 'invalid';
   const missing = Number.isNaN(cell);

@@ -2,7 +2,7 @@ import { DataError } from '../core/errors.js';
 import type { Matrix } from '../core/matrix.js';
 import { quote } from '../data/cells.js';
 import { cellEncoders, invalidCell } from './encode-cell.js';
-import { Entries } from './entries.js';
+import { DenseRow, Entries } from './entries.js';
 import type { FeatureSpec } from './spec.js';
 
 /**
@@ -17,8 +17,10 @@ export function recordEncoder(spec: Pick<FeatureSpec, 'features' | 'width' | 'sp
   const entries = new Entries();
   const offsets = new Uint32Array(2);
   const dense = { rows: 1, columns: width, values: new Float32Array(sparse ? 0 : width) };
+  const out = sparse ? entries : new DenseRow(dense.values);
   return (record, notes) => {
     entries.length = 0;
+    dense.values.fill(0);
     for (let at = 0; at < features.length; at++) {
       const feature = features[at];
       const { name } = feature;
@@ -28,17 +30,14 @@ export function recordEncoder(spec: Pick<FeatureSpec, 'features' | 'width' | 'sp
           `the record has no field ${quote(name)}; add it, as null if the value is unknown.`,
         );
       }
-      const outcome = encoders[at](cell, entries);
+      const outcome = encoders[at](cell, out);
       if (outcome === 'known') continue;
       if (outcome === 'invalid') throw invalidCell(feature, cell, { column: name });
       const note =
         outcome === 'missing' ? 'the cell is empty' : `${quote(cell)} is new or was rare in training`;
       notes?.push(`Column ${quote(name)}: ${note}.`);
     }
-    if (!sparse) {
-      entries.scatter(dense.values.fill(0), 0);
-      return dense;
-    }
+    if (!sparse) return dense;
     const { indices, values, length } = entries;
     offsets[1] = length;
     return {

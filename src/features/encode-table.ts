@@ -1,5 +1,5 @@
 import { DataError, LimitError } from '../core/errors.js';
-import { copyRow, isSparse, type Matrix } from '../core/matrix.js';
+import { copyRow, firstNonFinite, isSparse, type Matrix } from '../core/matrix.js';
 import { quote } from '../data/cells.js';
 import { noSuchColumn, numbersOf, vectorsOf } from '../data/columns.js';
 import {
@@ -18,7 +18,7 @@ import {
   scaleItem,
   writeNumber,
 } from './encode-cell.js';
-import { Entries } from './entries.js';
+import { DenseRow, Entries, type Inputs } from './entries.js';
 import { type Feature, type FeatureSpec, featureWidth, loneVector, type VectorFeature } from './spec.js';
 
 export interface Encoded {
@@ -27,8 +27,11 @@ export interface Encoded {
   readonly notes: string[];
 }
 
-type RowWriter = (row: number, out: Entries) => Outcome;
+type RowWriter = (row: number, out: Inputs) => Outcome;
+type Report = (feature: number, row: number, outcome: Outcome) => void;
 
+/** A dense matrix is written a column at a time within this many rows, which keeps both sides in cache. */
+const ROWS_IN_CACHE = 128;
 /** After this many rows of a sparse matrix, their size foretells the whole. */
 const ROWS_TO_ESTIMATE_FROM = 1000;
 
@@ -41,7 +44,6 @@ export function encodeTable(spec: FeatureSpec, table: Table): Encoded {
   const columns = matchColumns(spec, table);
   const lone = loneVector(spec);
   if (lone && rows > 0) return { matrix: loneMatrix(lone, table, columns[0]), notes: [] };
-  if (!sparse && rows * width > TABLE_LIMITS.values) throw tooLarge(table, width);
 
   // Chunks of one file share the encoders, whose look-up tables can be large.
   const encoders = encodersBySpec.get(spec) ?? cellEncoders(spec);
@@ -53,29 +55,13 @@ export function encodeTable(spec: FeatureSpec, table: Table): Encoded {
     return writer;
   });
   const tallies = features.map(() => ({ missing: 0, unseen: 0, firstUnseen: 0 }));
-  const entries = new Entries();
-  const offsets = new Uint32Array(sparse ? rows + 1 : 0);
-  const values = new Float32Array(sparse ? 0 : rows * width);
-  for (let row = 0; row < rows; row++) {
-    for (let at = 0; at < writers.length; at++) {
-      const outcome = writers[at](row, entries);
-      if (outcome === 'known') continue;
-      if (outcome === 'missing') tallies[at].missing++;
-      else if (outcome === 'invalid') {
-        throw invalidCell(features[at], cellAt(columns[at], row), locate(table, features[at].name, row));
-      } else if (tallies[at].unseen++ === 0) tallies[at].firstUnseen = row;
-    }
-    if (sparse) {
-      offsets[row + 1] = entries.length;
-      if (row + 1 !== ROWS_TO_ESTIMATE_FROM) continue;
-      const expected = Math.ceil((1.2 * entries.length * rows) / ROWS_TO_ESTIMATE_FROM);
-      if (expected > TABLE_LIMITS.values) throw tooLarge(table, width);
-      entries.reserve(expected);
-    } else {
-      entries.scatter(values, row * width);
-      entries.length = 0;
-    }
-  }
+  const report: Report = (at, row, outcome) => {
+    if (outcome === 'missing') tallies[at].missing++;
+    else if (outcome === 'invalid') {
+      throw invalidCell(features[at], cellAt(columns[at], row), locate(table, features[at].name, row));
+    } else if (tallies[at].unseen++ === 0) tallies[at].firstUnseen = row;
+  };
+  const matrix = (sparse ? writeSparse : writeDense)(table, width, writers, report);
 
   const notes = tallies.flatMap(({ missing, unseen, firstUnseen }, at) => {
     const lines = [];
@@ -86,11 +72,50 @@ export function encodeTable(spec: FeatureSpec, table: Table): Encoded {
     }
     return lines.map((line) => `Column ${quote(features[at].name)}: ${line}.`);
   });
-  if (!sparse) return { matrix: { rows, columns: width, values }, notes };
-  const indices = entries.indices.subarray(0, entries.length);
+  return { matrix, notes };
+}
+
+function writeDense(table: Table, width: number, writers: readonly RowWriter[], report: Report): Matrix {
+  const { rows } = table;
+  if (rows * width > TABLE_LIMITS.values) throw tooLarge(table, width);
+  const out = new DenseRow(new Float32Array(rows * width));
+  for (let first = 0; first < rows; first += ROWS_IN_CACHE) {
+    const end = Math.min(rows, first + ROWS_IN_CACHE);
+    for (let at = 0; at < writers.length; at++) {
+      const write = writers[at];
+      for (let row = first; row < end; row++) {
+        out.start = row * width;
+        const outcome = write(row, out);
+        if (outcome !== 'known') report(at, row, outcome);
+      }
+    }
+  }
+  return { rows, columns: width, values: out.values };
+}
+
+function writeSparse(table: Table, width: number, writers: readonly RowWriter[], report: Report): Matrix {
+  const { rows } = table;
+  const out = new Entries();
+  const offsets = new Uint32Array(rows + 1);
+  for (let row = 0; row < rows; row++) {
+    for (let at = 0; at < writers.length; at++) {
+      const outcome = writers[at](row, out);
+      if (outcome !== 'known') report(at, row, outcome);
+    }
+    offsets[row + 1] = out.length;
+    if (row + 1 === ROWS_TO_ESTIMATE_FROM) {
+      const expected = Math.ceil((1.2 * out.length * rows) / ROWS_TO_ESTIMATE_FROM);
+      if (expected > TABLE_LIMITS.values) throw tooLarge(table, width);
+      out.reserve(expected);
+    }
+  }
+  const { indices, values, length } = out;
   return {
-    matrix: { rows, columns: width, offsets, indices, values: entries.values.subarray(0, entries.length) },
-    notes,
+    rows,
+    columns: width,
+    offsets,
+    indices: indices.subarray(0, length),
+    values: values.subarray(0, length),
   };
 }
 
@@ -118,6 +143,15 @@ function loneMatrix(feature: VectorFeature, table: Table, column: Column): Matri
 function checkedVectors({ name, length }: VectorFeature, table: Table, column: Column): VectorColumn {
   const vectors = vectorsOf(table, column);
   const { values, missing } = vectors;
+  const stray = values.values instanceof Float32Array ? firstNonFinite(values.values) : -1;
+  if (stray >= 0) {
+    const row = isSparse(values)
+      ? values.offsets.findIndex((offset) => offset > stray) - 1
+      : Math.floor(stray / values.columns);
+    const item = isSparse(values) ? values.indices[stray] : stray % values.columns;
+    const problem = `value ${item + 1} is ${values.values[stray]}; replace it with a finite number that fits in float32.`;
+    throw new DataError(problem, locate(table, name, row));
+  }
   if (values.columns === length || missing?.every(Boolean)) return vectors;
   // A sparse file is only as wide as its last non-zero.
   if (isSparse(values) && values.columns < length)

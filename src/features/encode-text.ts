@@ -1,4 +1,4 @@
-import type { Entries } from './entries.js';
+import type { Inputs } from './entries.js';
 import type { TextFeature } from './spec.js';
 
 // Chinese and Japanese put no spaces between words, so each character is a word, and pairs of words do the rest.
@@ -25,8 +25,11 @@ export function piecesOf(word: string, lengths: readonly number[]): string[] {
   return pieces;
 }
 
-/** Writes `(1 + ln count) * idf` for each term. Words with their pairs, and pieces, each get unit length. */
-export function textEncoder(feature: TextFeature, offset: number): (text: string, out: Entries) => void {
+/**
+ * Writes `(1 + ln count) * idf` for each term, and tells whether there was any. Words with their pairs get unit
+ * length, and so do pieces.
+ */
+export function textEncoder(feature: TextFeature, offset: number): (text: string, out: Inputs) => boolean {
   const { words, pairs, pieces, pieceLengths, counts, texts } = feature;
   const firstPiece = words.length + pairs.length;
   const wordIds = new Map(words.map((word, id) => [word, id]));
@@ -84,5 +87,6 @@ export function textEncoder(feature: TextFeature, offset: number): (text: string
       out.push(offset + id, weights[id] / Math.sqrt(id < firstPiece ? wordSquares : pieceSquares));
       weights[id] = 0;
     }
+    return foundCount > 0;
   };
 }

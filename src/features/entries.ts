@@ -1,5 +1,24 @@
-/** The non-zero inputs of one row or of many, by rising index within each row. */
-export class Entries {
+/** Where an encoder writes a row's inputs, by rising index. Those that it does not write are zero. */
+export interface Inputs {
+  push(index: number, value: number): void;
+}
+
+/** The row of a dense matrix of zeros that starts at `start`. */
+export class DenseRow implements Inputs {
+  start = 0;
+  readonly values: Float32Array;
+
+  constructor(values: Float32Array) {
+    this.values = values;
+  }
+
+  push(index: number, value: number): void {
+    this.values[this.start + index] = value;
+  }
+}
+
+/** The non-zero inputs of one row or of many. */
+export class Entries implements Inputs {
   indices = new Uint32Array(256);
   values = new Float32Array(256);
   length = 0;
@@ -18,11 +37,5 @@ export class Entries {
     this.values = new Float32Array(capacity);
     this.indices.set(indices.subarray(0, this.length));
     this.values.set(values.subarray(0, this.length));
-  }
-
-  /** Writes the entries into a row of zeros that starts at `at`. */
-  scatter(target: Float32Array, at: number): void {
-    const { indices, values, length } = this;
-    for (let entry = 0; entry < length; entry++) target[at + indices[entry]] = values[entry];
   }
 }

@@ -7,6 +7,8 @@ import type { NumberEncoding } from './spec.js';
 export type NumberScheme = 'standard' | 'robust' | 'bins' | 'both';
 
 const CLIP = 3;
+/** Past this, the distance between two values may not fit in float64. */
+export const LARGEST_NUMBER = 1e307;
 /** Quantiles come from at most this many rows, evenly spaced. */
 const QUANTILE_SAMPLE = 50_000;
 /** Values closer than this, relative to their size, differ by rounding alone. */
@@ -18,9 +20,10 @@ export function fitNumbers(
   rows: Uint32Array,
   scheme: NumberScheme,
   bins: number,
-): NumberEncoding | 'empty' | 'constant' {
+): NumberEncoding | 'empty' | 'constant' | 'overflowing' {
   const { count, mean, deviation, least, most } = moments(values, rows);
   if (count === 0) return 'empty';
+  if (Math.max(-least, most) > LARGEST_NUMBER) return 'overflowing';
   const flagsMissing = count < rows.length;
   if (most - least <= ROUNDING * Math.max(-least, most) || !Number.isFinite(1 / deviation)) {
     // Such as a column of ticks and blanks: whether the cell is filled is all that it says.

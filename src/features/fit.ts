@@ -4,11 +4,11 @@ import { booleanOf, quote } from '../data/cells.js';
 import { labelsOf, noSuchColumn, numbersOf, vectorsOf } from '../data/columns.js';
 import { type Column, locate, type StringColumn, type Table } from '../data/table.js';
 import { fitPeriods, timesOf } from './fit-dates.js';
-import { fitNumbers, type NumberScheme } from './fit-numbers.js';
+import { fitNumbers, LARGEST_NUMBER, type NumberScheme } from './fit-numbers.js';
 import { fitText } from './fit-text.js';
 import { fitScaling, type VectorScheme } from './fit-vectors.js';
 import { countCodes, inferKind } from './infer.js';
-import { type Feature, type FeatureSpec, featureWidth, loneVector } from './spec.js';
+import { type Feature, type FeatureSpec, featureWidth, loneVector, type NumberEncoding } from './spec.js';
 
 export const COLUMN_KINDS = [
   'number',
@@ -113,8 +113,11 @@ function givenKinds(table: Table, { columns = {}, ignore = [] }: FeatureOptions)
   for (const [name, kind] of Object.entries(columns)) {
     if (kind !== undefined) kinds.set(name, oneOf(`the kind of column ${quote(name)}`, kind, COLUMN_KINDS));
   }
-  for (const name of ignore) kinds.set(name, 'ignore');
   const names = new Set(table.columns.map(({ name }) => name));
+  for (const name of ignore) {
+    const nested = names.has(name) ? [] : [...names].filter((other) => other.startsWith(`${name}.`));
+    for (const each of nested.length > 0 ? nested : [name]) kinds.set(each, 'ignore');
+  }
   for (const name of kinds.keys())
     if (!names.has(name)) throw noSuchColumn(table, name, 'check the spelling');
   return kinds;
@@ -167,15 +170,17 @@ function fitColumn(
       `column ${quote(name)} holds vectors, so its kind can only be "vector" or "ignore".`,
     );
   }
-  if (kind === 'number') {
+  const holdsDates = column.kind === 'numbers' && column.origin === 'dates';
+  if (kind === 'number' && !holdsDates) {
     const remedy = `correct the cell or leave it empty, or set the column's kind to "category"`;
-    const encoding = fitNumbers(numbersOf(table, column, remedy), rows, settings.numbers, settings.bins);
+    const encoding = fitOrRefuse(table, name, numbersOf(table, column, remedy), rows, settings);
     return typeof encoding === 'string' ? encoding : { kind, name, ...encoding };
   }
-  if (kind.startsWith('date')) {
-    const givenOrder = kind === 'date' ? undefined : kind === 'date-day-first' ? 'day-first' : 'month-first';
+  if (kind === 'number' || kind.startsWith('date')) {
+    const givenOrder =
+      kind === 'date-day-first' ? 'day-first' : kind === 'date-month-first' ? 'month-first' : undefined;
     const { times, order } = timesOf(table, column, givenOrder);
-    const encoding = fitNumbers(times, rows, settings.numbers, settings.bins);
+    const encoding = fitOrRefuse(table, name, times, rows, settings);
     if (typeof encoding === 'string') return encoding;
     return { kind: 'date', name, ...encoding, ...(order && { order }), periods: fitPeriods(times, rows) };
   }
@@ -186,6 +191,22 @@ function fitColumn(
     return feature.counts.length > 0 ? feature : texts.length > 0 ? 'key' : 'empty';
   }
   return fitLabels(table, labelsOf(column), kind === 'boolean', rows);
+}
+
+function fitOrRefuse(
+  table: Table,
+  name: string,
+  values: Float64Array,
+  rows: Uint32Array,
+  settings: Settings,
+): NumberEncoding | Reason {
+  const encoding = fitNumbers(values, rows, settings.numbers, settings.bins);
+  if (encoding !== 'overflowing') return encoding;
+  const row = values.findIndex((value) => Math.abs(value) > LARGEST_NUMBER);
+  throw new DataError(
+    `${values[row]} is too large to scale; if it means "unknown", leave the cell empty.`,
+    locate(table, name, row),
+  );
 }
 
 function fitLabels(

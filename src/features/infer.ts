@@ -44,7 +44,7 @@ function inferFromNumbers(name: string, values: Float64Array, rows: Uint32Array)
     most = Math.max(most, value);
   }
   // Measurements this crowded would have ties; a count with some rows removed has none.
-  const countsRows = most - least < values.length * (rows.length < 50 ? 1 : 3);
+  const countsRows = most - least < values.length * (rows.length < 20 ? 1 : 1.5);
   if (!countsRows && !namedLikeKey) return 'number';
   const sorted = Float64Array.from(rows, (row) => values[row]).sort();
   if (sorted.some((value, at) => value === sorted[at - 1])) return 'number';
@@ -65,7 +65,8 @@ function inferFromText(column: StringColumn, rows: Uint32Array): InferredKind {
     const fitting = sample.length - strays.length;
     if (strays.length === 0 || (fitting > 30 && strays.length <= 3)) return true;
     const typos = strays.every((code) => counts[code] <= 2);
-    return typos && fitting >= 2 && cellsAmong(strays) <= Math.max(1, 0.05 * cellsAmong(sample));
+    const few = cellsAmong(strays) <= Math.max(1, 0.05 * cellsAmong(sample)) || fitting >= 5 * strays.length;
+    return typos && few && fitting >= 2;
   };
   if (sample.length === 0) return 'category';
 
@@ -90,8 +91,9 @@ function inferFromText(column: StringColumn, rows: Uint32Array): InferredKind {
 
   const cells = cellsAmong(seen);
   const words = sample.reduce((sum, code) => sum + countWords(dictionary[code]), 0) / sample.length;
-  const varied = seen.length > cells / 2 && seen.length > 3;
-  if ((varied && words >= 2) || (seen.length > 100 && words >= 4)) return 'text';
+  // The more distinct values there are, the fewer words it takes to make them text.
+  const wordsNeeded = seen.length > cells / 2 ? 1.5 : seen.length > 200 ? 2 : seen.length > 20 ? 3 : 4;
+  if (seen.length > 3 && words >= wordsNeeded) return 'text';
   return cells >= FEWEST_ROWS_FOR_KEY && seen.length > 0.95 * cells ? 'key' : 'category';
 }
 
