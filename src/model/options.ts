@@ -1,16 +1,25 @@
+import { BACKEND_NAMES } from '../backends/choose.js';
+import type { ColumnKind, ColumnSummary } from '../features/index.js';
 import type { Label, Task } from '../metrics/evaluation.js';
+import type { Loss } from '../nn/losses.js';
+import type { Optimizer } from '../nn/optimizers.js';
+import type { Schedule } from '../nn/schedules.js';
+import type { Layer } from '../nn/scope.js';
+import type { RunOptions } from '../training/predictor.js';
 import type { Data } from './data.js';
 import type { EpochRecord, Progress } from './history.js';
+import type { Model } from './model.js';
 import type { LossName, OptimizerName, Recipe, ScheduleName } from './recipe.js';
 
 export const TASKS = ['classify', 'regress', 'multilabel'] as const satisfies readonly Task[];
-export const BACKENDS = ['wasm', 'reference'] as const;
+export const BACKENDS = BACKEND_NAMES;
 
 /** What `train` has settled on, before the first step. */
 export interface TrainingPlan {
   readonly task: Task;
   readonly targets: readonly string[];
   readonly classes?: readonly Label[];
+  readonly columns: readonly ColumnSummary[];
   readonly recipe: Recipe;
   readonly trainingRows: number;
   readonly validationRows: number;
@@ -19,24 +28,31 @@ export interface TrainingPlan {
   readonly outputs: number;
   readonly parameters: number;
   readonly backend: string;
+  /** The epochs that a resumed run has behind it. */
+  readonly epochsDone: number;
 }
 
 /** Each of these overrides its own part of the preset. */
 export interface RecipeOptions extends Partial<Omit<Recipe, 'hidden' | 'loss' | 'optimizer' | 'schedule'>> {
   /** The widths of the hidden layers. `[]` makes a linear model, such as softmax regression. */
   readonly hidden?: readonly number[];
-  readonly loss?: LossName;
-  readonly optimizer?: OptimizerName;
-  readonly schedule?: ScheduleName;
+  /** In place of `hidden`: a network that ends in one logit for each class, or one value for each target. */
+  readonly network?: Layer;
+  /** A function is given the network's output, and one-hot rows, 0s and 1s, or standardised values. */
+  readonly loss?: LossName | Loss;
+  readonly optimizer?: OptimizerName | Optimizer;
+  readonly schedule?: ScheduleName | Schedule;
 }
 
-export interface TrainOptions<Key extends string = string> extends RecipeOptions {
+export interface TrainOptions<Key extends string = string> extends RecipeOptions, RunOptions {
   /** The column or columns to predict. A labelled matrix needs none. */
   readonly target?: Key | readonly Key[];
   /** By default chosen from the targets, and stated in a note where there is doubt. */
   readonly task?: Task;
   /** Columns to leave out. */
   readonly ignore?: readonly Key[];
+  /** The kind of each named column, in place of the kind that its cells suggest. */
+  readonly columns?: { readonly [Name in Key]?: ColumnKind };
   /** The classes in their order, where they are known ahead. Any other label is then an error. */
   readonly classes?: readonly Label[];
   /** A weight for each class by name (1 by default), or `'balanced'` to weigh all classes alike. */
@@ -46,8 +62,8 @@ export interface TrainOptions<Key extends string = string> extends RecipeOptions
   /** Rows to evaluate the finished model on. They have no effect on training. */
   readonly test?: Data;
 
-  readonly backend?: (typeof BACKENDS)[number];
-  readonly threads?: number;
+  /** A model to go on teaching. Its network, features and classes stay as they are. */
+  readonly from?: Model<unknown, unknown>;
   /** Is given a checkpoint after every epoch. Training waits for it. */
   readonly checkpoint?: (bytes: Uint8Array) => unknown;
   /** A checkpoint to go on from. It brings its own recipe, and needs the same data. */

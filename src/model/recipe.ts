@@ -1,5 +1,7 @@
+import type { NumberScheme, VectorScheme } from '../features/index.js';
+
 export const PRESETS = ['plain', 'auto', 'best'] as const;
-export const ACTIVATIONS = ['relu', 'tanh', 'sigmoid', 'noisy-relu', 'gelu', 'selu'] as const;
+export const ACTIVATIONS = ['relu', 'tanh', 'sigmoid', 'noisy-relu'] as const;
 export const LOSSES = ['cross-entropy', 'binary-cross-entropy', 'mse'] as const;
 export const OPTIMIZERS = ['sgd', 'adam', 'adamw'] as const;
 export const SCHEDULES = ['constant', 'exponential', 'linear', 'cosine'] as const;
@@ -13,6 +15,9 @@ export type ScheduleName = (typeof SCHEDULES)[number];
 /** Every choice behind a training run, as plain JSON. `'custom'` stands for code that the user gave. */
 export interface Recipe {
   readonly preset: Preset;
+  /** How columns of numbers, and vectors, are scaled. */
+  readonly numbers: NumberScheme;
+  readonly vectors: VectorScheme;
   /** The widths of the hidden layers. None makes a linear model, such as softmax regression. */
   readonly hidden: readonly number[] | 'custom';
   readonly activation: ActivationName;
@@ -28,6 +33,8 @@ export interface Recipe {
   readonly momentum: number;
   /** Decoupled for `adamw`; an L2 penalty otherwise. */
   readonly weightDecay: number;
+  /** Scales the gradients down when their joint norm is larger than this. 0 never does. */
+  readonly clipNorm: number;
   readonly schedule: ScheduleName | 'custom';
   /** The share of the steps over which the rate first rises to `lr`. */
   readonly warmup: number;

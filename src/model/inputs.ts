@@ -1,0 +1,115 @@
+// From whatever `predict` is given to the matrix that the network reads.
+
+import { DataError } from '../core/errors.js';
+import { copyRow, isSparse, type Matrix, type MatrixLike, toMatrix } from '../core/matrix.js';
+import { quote } from '../data/cells.js';
+import { isRecord } from '../data/records.js';
+import type { Table } from '../data/table.js';
+import { type RecordEncoder, recordEncoder } from '../features/encode-record.js';
+import { encodeTable } from '../features/encode-table.js';
+import { Entries } from '../features/entries.js';
+import { type FeatureSpec, loneVector } from '../features/spec.js';
+import { isArrayLike, isFlatMatrix, isTable, matrixColumn } from './data.js';
+
+export interface Inputs {
+  readonly matrix: Matrix;
+  /** One row was given, rather than a list that happens to hold one. */
+  readonly single?: boolean;
+  /** Each distinct note once. */
+  readonly notes?: readonly string[];
+  /** For records: the notes of each row that has any. */
+  readonly rowNotes?: readonly (readonly string[] | undefined)[];
+}
+
+export class InputReader {
+  readonly #features: FeatureSpec;
+  #encodeRecord: RecordEncoder | undefined;
+
+  constructor(features: FeatureSpec) {
+    this.#features = features;
+  }
+
+  read(input: unknown): Inputs {
+    if (isArrayLike(input)) {
+      if (typeof input[0] === 'number' || !Array.isArray(input))
+        return this.#vector(input as ArrayLike<number>);
+      return isArrayLike(input[0]) ? this.#matrix(input) : this.#records(input);
+    }
+    if (isTable(Object(input))) return encodeTable(this.#features, input as Table);
+    if (isFlatMatrix(Object(input))) return this.#matrix(input as MatrixLike);
+    const notes: string[] = [];
+    const matrix = this.#record(input, notes);
+    return notes.length > 0 ? { matrix, single: true, notes, rowNotes: [notes] } : { matrix, single: true };
+  }
+
+  #vector(values: ArrayLike<number>): Inputs {
+    const name = this.#vectorName();
+    const isPacked = values instanceof Float32Array || values instanceof Uint8Array;
+    return {
+      matrix: toMatrix(isPacked ? { rows: 1, columns: values.length, values } : [values], name),
+      single: true,
+    };
+  }
+
+  #matrix(source: MatrixLike): Inputs {
+    const column = matrixColumn(this.#vectorName(), source);
+    return encodeTable(this.#features, { rows: column.values.rows, columns: [column] });
+  }
+
+  #vectorName(): string {
+    const lone = loneVector(this.#features);
+    if (lone) return lone.name;
+    const names = this.#features.features.slice(0, 20).map(({ name }) => quote(name));
+    throw new DataError(
+      `this model reads records, not arrays of numbers. Give objects with fields such as ${names.join(', ')}.`,
+    );
+  }
+
+  #record(record: unknown, notes: string[]): Matrix {
+    if (!isRecord(record))
+      throw new DataError(
+        `${quote(record)} is not a row; give a record with a field for each column, or an array of numbers.`,
+      );
+    this.#encodeRecord ??= recordEncoder(this.#features);
+    return this.#encodeRecord(record, notes);
+  }
+
+  /** Encodes each record as if it came alone, so that a list gives the same answers, notes and errors. */
+  #records(records: readonly unknown[]): Inputs {
+    const { width: columns, sparse } = this.#features;
+    const rows = records.length;
+    const values = new Float32Array(sparse ? 0 : rows * columns);
+    const offsets = new Uint32Array(rows + 1);
+    const entries = new Entries();
+    const rowNotes: string[][] = [];
+    let row = 0;
+    try {
+      for (; row < rows; row++) {
+        const notes: string[] = [];
+        const one = this.#record(records[row], notes);
+        if (notes.length > 0) rowNotes[row] = notes;
+        if (!isSparse(one)) copyRow(one, 0, values, row * columns);
+        else for (let at = 0; at < one.indices.length; at++) entries.push(one.indices[at], one.values[at]);
+        offsets[row + 1] = entries.length;
+      }
+    } catch (error) {
+      throw error instanceof DataError ? inRow(error, row + 1) : error;
+    }
+    const { length } = entries;
+    const matrix = sparse
+      ? {
+          rows,
+          columns,
+          offsets,
+          indices: entries.indices.subarray(0, length),
+          values: entries.values.subarray(0, length),
+        }
+      : { rows, columns, values };
+    return { matrix, notes: [...new Set(rowNotes.flat())], rowNotes };
+  }
+}
+
+function inRow({ message, location }: DataError, row: number): DataError {
+  const place = new DataError('', location).message;
+  return new DataError(message.slice(place.length), { ...location, row });
+}

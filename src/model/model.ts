@@ -1,0 +1,213 @@
+import { ModelFileError } from '../core/errors.js';
+import type { DenseMatrix, MatrixLike } from '../core/matrix.js';
+import type { Schema, Table } from '../data/table.js';
+import { type ColumnSummary, describeFeatures, schemaOf } from '../features/describe.js';
+import type { FeatureSpec } from '../features/spec.js';
+import { isVariable } from '../graph/leaves.js';
+import { inOrder } from '../graph/primitives.js';
+import type { Evaluation, Label, Task } from '../metrics/evaluation.js';
+import { Predictor, type RunOptions } from '../training/predictor.js';
+import { answerer, decodeRow, type Prediction } from './answers.js';
+import type { Data } from './data.js';
+import { evaluateExam, logitsOf, readExam } from './evaluate.js';
+import type { Ending, EpochRecord } from './history.js';
+import { InputReader, type Inputs } from './inputs.js';
+import { fromContents, isWeight, type ModelParts, seal, toContents, unseal } from './model-file.js';
+import type { Recipe } from './recipe.js';
+import { outputCount } from './targets.js';
+
+export interface PredictOptions {
+  /** Is told of empty cells, and of values that training did not see. */
+  readonly onNote?: (note: string) => void;
+}
+
+/** Row-major probabilities in the order of `classes`, or values in the order of `targets`. */
+export interface FlatPredictions {
+  readonly rows: number;
+  readonly columns: number;
+  readonly values: Float64Array;
+  readonly notes: readonly string[];
+}
+
+/** The evaluation that goes with a type of prediction. */
+export type EvaluationOf<Answer> = Answer extends { prediction: infer Value; probabilities: object }
+  ? Extract<Evaluation, { task: Value extends unknown[] ? 'multilabel' : 'classify' }>
+  : Answer extends { probabilities?: undefined }
+    ? Extract<Evaluation, { task: 'regress' }>
+    : Evaluation;
+
+/** A model's graph, features and targets, for code that builds on them, such as exports. */
+export let partsOf: (model: Model<unknown, unknown>) => ModelParts;
+
+/** A trained model, from `train` or `load`. It never changes, and holds nothing that needs releasing. */
+export class Model<Row = object, Answer = Prediction> {
+  readonly task: Task;
+  /** The names of the target columns. */
+  readonly targets: readonly string[];
+  readonly classes: readonly Label[] | undefined;
+  readonly recipe: Recipe;
+  readonly history: readonly EpochRecord[];
+  /** The epoch whose weights it holds. */
+  readonly bestEpoch: number;
+  readonly ending: Ending;
+  /** What training chose, left out or found doubtful. */
+  readonly notes: readonly string[];
+  /** The backend that trained it, and how long all of `train` took. */
+  readonly backend: string;
+  readonly seconds: number;
+  /** The figures on the `test` rows, if `train` was given any. The file does not keep them. */
+  readonly test: EvaluationOf<Answer> | undefined;
+  readonly #parts: ModelParts;
+  readonly #runOptions: RunOptions;
+  readonly #reader: InputReader;
+  readonly #answer: ReturnType<typeof answerer>;
+  #compiled: Predictor | undefined;
+
+  static {
+    partsOf = (model) => model.#parts;
+  }
+
+  constructor(parts: ModelParts, runOptions: RunOptions = {}, test?: Evaluation) {
+    const { targets, run } = parts;
+    this.task = targets.task;
+    this.targets = targets.columns;
+    this.classes = targets.task === 'regress' ? undefined : targets.classes;
+    this.recipe = parts.recipe;
+    this.history = run.history;
+    this.bestEpoch = run.bestEpoch;
+    this.ending = run.ending;
+    this.notes = run.notes;
+    this.backend = run.backend;
+    this.seconds = run.seconds;
+    this.test = test as EvaluationOf<Answer>;
+    this.#parts = parts;
+    this.#runOptions = runOptions;
+    this.#reader = new InputReader(parts.features);
+    this.#answer = answerer(targets);
+  }
+
+  /** The answer for one row, or an answer for each of many, in order. */
+  predict(
+    row: readonly number[] | Float32Array | Float64Array | Uint8Array | Uint8ClampedArray,
+    options?: PredictOptions,
+  ): Answer;
+  predict(rows: readonly Row[] | MatrixLike | Table, options?: PredictOptions): Answer[];
+  predict(row: Row, options?: PredictOptions): Answer;
+  predict(input: unknown, options?: PredictOptions): unknown {
+    const { matrix, single, rowNotes } = this.#read(input, options);
+    const logits = logitsOf(this.#predictor, this.outputs, matrix);
+    const answerAt = (row: number): Prediction => {
+      const answer = this.#answer(logits, row);
+      return rowNotes?.[row] ? { ...answer, notes: rowNotes[row] } : answer;
+    };
+    return single ? answerAt(0) : Array.from({ length: logits.rows }, (_, row) => answerAt(row));
+  }
+
+  /** Like `predict`, but with all the numbers in one array, and no object for each row. */
+  predictFlat(rows: readonly Row[] | MatrixLike | Table, options?: PredictOptions): FlatPredictions {
+    const { matrix, notes = [] } = this.#read(rows, options);
+    const columns = this.outputs;
+    const logits = logitsOf(this.#predictor, columns, matrix);
+    const values = new Float64Array(logits.values.length);
+    for (let row = 0; row < logits.rows; row++)
+      decodeRow(this.#parts.targets, logits, row, values, row * columns);
+    return { rows: logits.rows, columns, values, notes };
+  }
+
+  /** The model's figures on labelled rows, beside those of guessing. */
+  evaluate(data: Data): EvaluationOf<Answer> {
+    return evaluateExam(
+      this.#parts.targets,
+      this.#predictor,
+      readExam(this.#parts, data),
+    ) as EvaluationOf<Answer>;
+  }
+
+  /** The model file, in the safetensors format. */
+  toBytes(): Uint8Array {
+    return seal(toContents(this.#parts));
+  }
+
+  /** How each column is encoded. */
+  get features(): FeatureSpec {
+    return this.#parts.features;
+  }
+
+  /** What was made of each column, or why it was left out. */
+  get columns(): ColumnSummary[] {
+    return describeFeatures(this.features);
+  }
+
+  /** What a reader should know, to read a file for this model. */
+  get schema(): Schema {
+    const { task, layout } = this.#parts.targets;
+    return schemaOf(this.features, task === 'regress' && layout !== 'vector' ? this.targets : []);
+  }
+
+  /** The network's input width. */
+  get inputs(): number {
+    return this.features.width;
+  }
+
+  get outputs(): number {
+    return outputCount(this.#parts.targets);
+  }
+
+  /** A copy of each learned tensor, by name. A dense layer's weight has a row for each input. */
+  get weights(): Record<string, DenseMatrix> {
+    return Object.fromEntries(
+      [...weightsOf(this.#parts)].map(([name, weight]) => [
+        name,
+        { ...weight, values: weight.values.slice() },
+      ]),
+    );
+  }
+
+  /** The number of learned values. */
+  get parameters(): number {
+    return [...weightsOf(this.#parts).values()].reduce((count, { values }) => count + values.length, 0);
+  }
+
+  /** Compiled on first use, so that a model which is only saved never pays for it. */
+  get #predictor(): Predictor {
+    this.#compiled ??= new Predictor(this.#parts.output, this.#runOptions);
+    return this.#compiled;
+  }
+
+  #read(input: unknown, options: PredictOptions | undefined): Inputs {
+    const inputs = this.#reader.read(input);
+    if (inputs.notes) for (const note of inputs.notes) options?.onNote?.(note);
+    return inputs;
+  }
+}
+
+/** The learned tensors themselves, by name. */
+export function weightsOf({ output }: ModelParts): Map<string, DenseMatrix & { values: Float32Array }> {
+  const learned = inOrder([output])
+    .filter(isVariable)
+    .filter(({ node }) => isWeight(node.name));
+  return new Map(
+    learned.map(({ node, rows, columns }) => [node.name, { rows, columns, values: node.values }]),
+  );
+}
+
+/** Opens a model file, or the best model in a checkpoint. Name the types of its rows and answers if you know them. */
+export async function load<Row = object, Answer = Prediction>(
+  source: Uint8Array | ArrayBuffer | Blob | Response,
+  options: RunOptions = {},
+): Promise<Model<Row, Answer>> {
+  return new Model(fromContents(unseal(await toBytes(source))), options);
+}
+
+async function toBytes(source: Uint8Array | ArrayBuffer | Blob | Response): Promise<Uint8Array> {
+  if (ArrayBuffer.isView(source)) return source;
+  if (typeof source !== 'object' || source === null) {
+    throw new ModelFileError(
+      "load takes a file's bytes, a Blob or a Response. For an address, use load(await fetch(url)); for a path, use steepest/node.",
+    );
+  }
+  if (!('arrayBuffer' in source)) return new Uint8Array(source);
+  if ('ok' in source && !source.ok)
+    throw new ModelFileError(`The model could not be fetched from ${source.url}: status ${source.status}.`);
+  return new Uint8Array(await source.arrayBuffer());
+}

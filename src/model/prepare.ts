@@ -1,0 +1,130 @@
+// From raw rows and options to the numbers that training needs.
+
+import { DataError, UsageError } from '../core/errors.js';
+import type { DenseMatrix, Matrix } from '../core/matrix.js';
+import { quote } from '../data/cells.js';
+import { locate, type Table } from '../data/table.js';
+import { encodeTable } from '../features/encode-table.js';
+import { fitFeatures } from '../features/fit.js';
+import type { FeatureSpec } from '../features/spec.js';
+import { chooseTask } from './choose-task.js';
+import { type Data, toTable } from './data.js';
+import { matrixNames, readModelTruth } from './evaluate.js';
+import { fitTargets, targetMatrix } from './fit-targets.js';
+import { partsOf } from './model.js';
+import type { ModelParts } from './model-file.js';
+import type { TrainOptions } from './options.js';
+import type { Recipe } from './recipe.js';
+import {
+  givenParts,
+  inheritedParts,
+  resolvePreparation,
+  resolveRecipe,
+  resumedRecipe,
+} from './resolve-recipe.js';
+import { weighRows } from './row-weights.js';
+import { type Split, splitRows } from './split.js';
+import type { TargetSpec } from './targets.js';
+import { readTruth, type Truth, type TruthSpec } from './truth.js';
+
+export interface Problem {
+  readonly features: FeatureSpec;
+  readonly targets: TargetSpec;
+  readonly recipe: Recipe;
+  /** Every row of the table, encoded. `split` says which rows serve what. */
+  readonly data: { readonly x: Matrix; readonly y: DenseMatrix; readonly weights?: DenseMatrix };
+  readonly truth: Truth;
+  readonly split: Split;
+}
+
+/** `resumed` is a checkpoint's model. Like `options.from`, it fixes the features and the targets. */
+export function prepare(
+  data: Data,
+  options: TrainOptions,
+  note: (text: string) => void,
+  resumed?: ModelParts,
+): Problem {
+  const base = resumed ?? (options.from && partsOf(options.from));
+  const table = toTable(data, base && matrixNames(base));
+  if (table.rows === 0) throw new DataError('there are no rows to learn from.', { file: table.source });
+  const spec = base
+    ? checkedTargets(base.targets, options)
+    : chooseTask(table, targetNames(table, options), options, note);
+  const truth = base ? readModelTruth(table, base.targets) : readTruth(table, spec);
+  checkTruth(table, spec, truth, note);
+
+  const asked = givenParts(options);
+  const given = resumed
+    ? resumedRecipe(asked, resumed.recipe)
+    : { ...(base && inheritedParts(base.recipe)), ...asked };
+  const preparation = resolvePreparation(given, table);
+  const { numbers, vectors, validation, seed } = preparation;
+  const split = splitRows(truth.rows, validation, seed, spec.task === 'classify' ? truth.values : undefined);
+  if (validation > 0 && split.validation.length === 0)
+    note('There are too few rows to hold any out, so all were trained on.');
+  const targets = base?.targets ?? fitTargets(table, spec, truth, split.training);
+  const weights = weighRows(table, targets, truth, split.training, options);
+
+  const { ignore, columns, rowWeights } = options;
+  const notInputs = typeof rowWeights === 'string' ? [...spec.columns, rowWeights] : spec.columns;
+  const features =
+    base?.features ??
+    fitFeatures(table, split.training, { targets: notInputs, ignore, columns, numbers, vectors });
+  const { matrix: x, notes } = encodeTable(features, table);
+  // The summary of freshly fitted columns already tells of empty cells and rare values.
+  if (base && !resumed) for (const text of notes) note(text);
+  return {
+    features,
+    targets,
+    recipe: resolveRecipe(given, preparation, { task: targets.task, features, rows: split.training.length }),
+    data: {
+      x,
+      y: targetMatrix(targets, truth),
+      ...(weights && { weights: { rows: x.rows, columns: 1, values: weights } }),
+    },
+    truth,
+    split,
+  };
+}
+
+function targetNames({ columns }: Table, { target }: TrainOptions): readonly string[] {
+  if (target !== undefined) return [target].flat();
+  const names = columns.map(({ name }) => name);
+  if (columns.length === 2 && columns[0].kind === 'vectors' && names[1] === 'y') return ['y'];
+  const shown =
+    names.length > 20
+      ? [...names.slice(0, 17).map(quote), '…', ...names.slice(-2).map(quote)]
+      : names.map(quote);
+  throw new UsageError(`Name the column to predict with \`target\`. The columns are ${shown.join(', ')}.`);
+}
+
+function checkedTargets(
+  targets: TargetSpec,
+  { target = targets.columns, task = targets.task }: TrainOptions,
+): TargetSpec {
+  if (task === targets.task && JSON.stringify([target].flat()) === JSON.stringify(targets.columns))
+    return targets;
+  throw new UsageError(
+    `The model's task is ${targets.task}, for ${targets.columns.map(quote).join(', ')}. Leave out \`target\` and \`task\`, or train a new model.`,
+  );
+}
+
+function checkTruth(
+  table: Table,
+  { columns, task, classes = [] }: TruthSpec,
+  truth: Truth,
+  note: (text: string) => void,
+): void {
+  const { rows, values, width, unseen } = truth;
+  if (rows.length === 0)
+    throw new DataError('no row has a target; check `target`.', { file: table.source, column: columns[0] });
+  if (unseen.length > 0) {
+    const isStray = (row: number): boolean =>
+      values[row * width + (task === 'classify' ? 0 : classes.length)] ===
+      (task === 'classify' ? classes.length : 1);
+    const problem = `${quote(unseen[0])} is not one of the ${classes.length} classes; correct the label, or train a new model with it among the classes.`;
+    throw new DataError(problem, locate(table, columns[0], rows.find(isStray) ?? 0));
+  }
+  if (rows.length < table.rows)
+    note(`${table.rows - rows.length} of ${table.rows} rows have no target, and were left out.`);
+}
