@@ -15,6 +15,8 @@ export {
   type SparseMatrix,
   toMatrix,
 } from './core/matrix.js';
+export { readCsv, readJson, readParquet } from './data/readers.js';
+export type { Column, ReadOptions, Table } from './data/table.js';
 export { columnIndex, tensor } from './graph/leaves.js';
 export type { Shape } from './graph/primitives.js';
 export { grad, gradients } from './graph/reverse.js';

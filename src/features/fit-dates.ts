@@ -14,7 +14,7 @@ export function timesOf(
   givenOrder: DateOrder | undefined,
 ): { times: Float64Array; order?: DateOrder } {
   if (column.kind === 'numbers' && column.origin === 'dates') return { times: column.values };
-  const { name, codes, dictionary } = labelsOf(column);
+  const { name, codes, dictionary } = column.kind === 'strings' ? column : labelsOf(column);
   const refusal = (code: number, problem: string): DataError =>
     new DataError(`${quote(dictionary[code])} ${problem}.`, locate(table, name, codes.indexOf(code)));
   const order = givenOrder ?? provenOrder(dictionary);

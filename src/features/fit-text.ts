@@ -1,7 +1,8 @@
 import { piecesOf, wordsOf } from './encode-text.js';
 import type { TextFeature } from './spec.js';
 
-const PIECE_LENGTHS = [2, 3, 4];
+/** In cross-validation, trigrams alone did as well as lengths 2 to 5, with under half the entries a row. */
+const PIECE_LENGTHS = [3];
 /** The vocabulary comes from at most this many texts and characters, evenly spaced. */
 const SAMPLE = { texts: 200_000, characters: 30_000_000 };
 /** Above the number of distinct words in any sample, so that two words' numbers make one key. */

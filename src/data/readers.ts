@@ -1,0 +1,19 @@
+// The public table readers. Each loads its parser when first called, so that users who need none pay for none.
+
+import type { ParquetFile } from './parquet.js';
+import type { ReadOptions, Table } from './table.js';
+import type { Bytes } from './text-stream.js';
+
+/** Reads CSV or TSV, gzipped or not. */
+export async function readCsv(bytes: Bytes, options?: ReadOptions): Promise<Table> {
+  return (await import('./csv.js')).readCsv(bytes, options);
+}
+
+/** Reads JSON or JSON Lines, gzipped or not. */
+export async function readJson(bytes: Bytes, options?: ReadOptions): Promise<Table> {
+  return (await import('./json.js')).readJson(bytes, options);
+}
+
+export async function readParquet(file: ParquetFile, options?: ReadOptions): Promise<Table> {
+  return (await import('./parquet.js')).readParquet(file, options);
+}
