@@ -31,7 +31,7 @@ export interface FeatureOptions {
   readonly columns?: Readonly<Record<string, ColumnKind | undefined>>;
   /** `standard` unless given. */
   readonly numbers?: NumberScheme;
-  /** The most bins for one number: 48 unless given, and fewer in a table of very many numbers. */
+  /** The most bins for one number: 48 unless given, and fewer in a very wide or long table. */
   readonly bins?: number;
   /** `standard` unless given. */
   readonly vectors?: VectorScheme;
@@ -41,8 +41,8 @@ export interface FeatureOptions {
 
 type Settings = Required<Pick<FeatureOptions, 'numbers' | 'bins' | 'vectors' | 'vocabulary'>>;
 
-/** The bins of all columns together, by default. */
-const BIN_BUDGET = 2048;
+/** By default, the most bins for all columns together, and for all rows together (512 MiB). */
+const BIN_BUDGET = { row: 2048, table: 2 ** 27 };
 /** Up to this many categories each get an input; past it, those seen once share one. */
 const FEW_CATEGORIES = 50;
 const MOST_CATEGORIES = 10_000;
@@ -67,7 +67,7 @@ export function fitFeatures(
   const given = givenKinds(table, options);
   const candidates = table.columns.filter(({ name }) => !options.targets?.includes(name));
   const kinds = candidates.map((column) => given.get(column.name) ?? inferKind(column, rows));
-  const settings = resolveSettings(options, kinds.filter((kind) => kind === 'number').length);
+  const settings = resolveSettings(options, table.rows, kinds.filter((kind) => kind === 'number').length);
   const fitted = candidates.map((column, at) => fitColumn(table, column, kinds[at], rows, settings));
   const sole = kinds.findIndex((kind) => kind !== 'ignore');
   const isSole = sole === kinds.findLastIndex((kind) => kind !== 'ignore');
@@ -123,8 +123,9 @@ function givenKinds(table: Table, { columns = {}, ignore = [] }: FeatureOptions)
   return kinds;
 }
 
-function resolveSettings(options: FeatureOptions, numberColumns: number): Settings {
-  const affordable = Math.max(1, Math.min(48, Math.floor(BIN_BUDGET / numberColumns)));
+function resolveSettings(options: FeatureOptions, rows: number, numberColumns: number): Settings {
+  const budget = Math.min(BIN_BUDGET.row, BIN_BUDGET.table / rows);
+  const affordable = Math.max(1, Math.min(48, Math.floor(budget / numberColumns)));
   const { numbers = 'standard', vectors = 'standard', bins = affordable, vocabulary = 50_000 } = options;
   for (const [name, value] of Object.entries({ bins, vocabulary })) {
     if (!Number.isInteger(value) || value < 1) {
