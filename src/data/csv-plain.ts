@@ -96,10 +96,14 @@ function scanNumber(
   if (code === mark && column.takesFractions) {
     const point = at;
     const headEnd = at + EXACT_DIGITS - digits;
-    for (code = text.charCodeAt(++at); (code - ZERO) >>> 0 < 10; code = text.charCodeAt(++at)) {
-      if (at <= headEnd) head = head * 10 + (code - ZERO);
-      else tail = tail * 10 + (code - ZERO);
+    for (
+      code = text.charCodeAt(++at);
+      at <= headEnd && (code - ZERO) >>> 0 < 10;
+      code = text.charCodeAt(++at)
+    ) {
+      head = head * 10 + (code - ZERO);
     }
+    for (; (code - ZERO) >>> 0 < 10; code = text.charCodeAt(++at)) tail = (tail * 10 + (code - ZERO)) | 0;
     power = at - point - 1;
     tailDigits = Math.max(0, at - 1 - headEnd);
   }

@@ -17,6 +17,8 @@ export class CsvReader {
   readonly #options: ReadOptions;
   readonly #fixedKinds: boolean;
   #pending = '';
+  readonly #blocks: string[] = [];
+  /** How many more characters to wait for. */
   #wanted = SAMPLE_LENGTH;
   /** The line on which `#pending` starts. */
   #line = 1;
@@ -35,14 +37,17 @@ export class CsvReader {
   }
 
   push(block: string, final: boolean): void {
-    this.#pending += block;
-    if (!final && this.#pending.length < this.#wanted) return;
+    this.#blocks.push(block);
+    this.#wanted -= block.length;
+    if (!final && this.#wanted > 0) return;
+    // Joining gives one flat string, whose characters are quicker to reach than those of a sum of strings.
+    this.#pending = [this.#pending].concat(this.#blocks.splice(0)).join('');
     this.#refuseBinary();
     this.#addPlainRows();
     this.#addOtherRows(final);
     if (this.#pending.length > TABLE_LIMITS.rowLength) throw rowTooLong(this.#options.source, this.#line);
     // Waiting for twice the text keeps a very long row from being split again for every block.
-    this.#wanted = 2 * this.#pending.length;
+    this.#wanted = this.#pending.length;
   }
 
   #refuseBinary(): void {
