@@ -18,7 +18,7 @@ export type Data = readonly object[] | LabelledMatrix | Table;
 
 export function isTable(value: object): value is Table {
   const { rows, columns } = value as Table;
-  return typeof rows === 'number' && Array.isArray(columns);
+  return typeof rows === 'number' && Array.isArray(columns) && columns.every((column) => column?.kind);
 }
 
 /** Whether a value is a flat matrix, dense or sparse. */
@@ -31,9 +31,13 @@ export function isArrayLike(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || ArrayBuffer.isView(value);
 }
 
-/** Any form of labelled data as a table. `names` are the columns that `x` and `y` become. */
-export function toTable(data: Data, names: readonly [string, string] = ['x', 'y']): Table {
-  if (Array.isArray(data) && !isArrayLike(data[0])) return tableFromRecords(data);
+/** Any form of labelled data as a table. `names` are the columns that `x` and `y` become; records' fields in `skip` are not read. */
+export function toTable(
+  data: Data,
+  names: readonly [string, string] = ['x', 'y'],
+  skip?: readonly string[],
+): Table {
+  if (Array.isArray(data) && !isArrayLike(data[0])) return tableFromRecords(data, { skip });
   if (typeof data === 'object' && data !== null) {
     if (isTable(data)) return data;
     if ('x' in data && 'y' in data) {

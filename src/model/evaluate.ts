@@ -35,7 +35,11 @@ export function readModelTruth(table: Table, targets: TargetSpec): Truth {
 }
 
 export function readExam(specs: Specs, data: Data): Exam {
-  const table = toTable(data, matrixNames(specs));
+  const table = toTable(
+    data,
+    matrixNames(specs),
+    specs.features.leftOut.map(({ name }) => name),
+  );
   if (table.rows === 0) throw new DataError('there are no rows to evaluate.', { file: table.source });
   const { matrix: x, notes } = encodeTable(specs.features, table);
   const truth = readModelTruth(table, specs.targets);

@@ -45,7 +45,12 @@ export function prepare(
   resumed?: ModelParts,
 ): Problem {
   const base = resumed ?? (options.from && partsOf(options.from));
-  const table = toTable(data, base && matrixNames(base));
+  const needed = [options.target, options.rowWeights].flat();
+  const table = toTable(
+    data,
+    base && matrixNames(base),
+    options.ignore?.filter((name) => !needed.includes(name)),
+  );
   if (table.rows === 0) throw new DataError('there are no rows to learn from.', { file: table.source });
   const spec = base
     ? checkedTargets(base.targets, options)
@@ -56,7 +61,7 @@ export function prepare(
   const asked = givenParts(options);
   const given = resumed
     ? resumedRecipe(asked, resumed.recipe)
-    : { ...(base && inheritedParts(base.recipe)), ...asked };
+    : { ...(base && inheritedParts(base.recipe, options)), ...asked };
   const preparation = resolvePreparation(given, table);
   const { numbers, vectors, validation, seed } = preparation;
   const split = splitRows(truth.rows, validation, seed, spec.task === 'classify' ? truth.values : undefined);

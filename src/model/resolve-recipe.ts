@@ -54,8 +54,13 @@ export function givenParts(options: RecipeOptions): Given {
 }
 
 /** What further learning takes over from a model's recipe. */
-export function inheritedParts({ preset, numbers, vectors, hidden, activation, loss }: Recipe): Given {
-  return { preset, numbers, vectors, hidden, activation, loss };
+export function inheritedParts(
+  { preset, numbers, vectors, hidden, activation, loss }: Recipe,
+  { network }: RecipeOptions,
+): Given {
+  // Without its code, a network runs from the stored graph, whose logits suit the task's usual loss.
+  const isReplayed = hidden === 'custom' && !network;
+  return { preset, numbers, vectors, hidden, activation, ...(!isReplayed && { loss }) };
 }
 
 export function resolvePreparation(given: Given, table: Table): Preparation & { seed: number } {

@@ -2,7 +2,15 @@
 
 import { DataError, LimitError } from '../core/errors.js';
 import { copyRow } from '../core/matrix.js';
-import { arrayOf, booleanOf, cleanLabel, labelFinder, quote } from '../data/cells.js';
+import {
+  arrayOf,
+  booleanOf,
+  cleanLabel,
+  isMissingMark,
+  labelFinder,
+  numberOf,
+  quote,
+} from '../data/cells.js';
 import { labelsOf, noSuchColumn, numbersOf, vectorsOf } from '../data/columns.js';
 import {
   type Column,
@@ -125,7 +133,14 @@ function textLists(column: NumberColumn | StringColumn, task: Task): Lists {
     task === 'multilabel'
       ? splitList
       : (text: string): Label[] => [column.origin === 'booleans' ? text === 'true' : text];
-  return { codes, lists: dictionary.map(toList) };
+  // Among numerals NA is a missing cell, as it is in a column of numbers. Among names it is a name.
+  const marks = dictionary.map(isMissingMark);
+  const isNumerals = marks.includes(false) && dictionary.every((text) => numberOf(text) !== undefined);
+  if (!isNumerals || !marks.includes(true)) return { codes, lists: dictionary.map(toList) };
+  return {
+    codes: codes.map((code) => (marks[code] ? -1 : code)),
+    lists: dictionary.map((text, code) => (marks[code] ? [] : toList(text))),
+  };
 }
 
 /** Reads `["a", "b"]`, Python's `['a', 'b']`, and `a|b`, `a;b` or `a,b`. */
