@@ -82,8 +82,11 @@ export function describeShape({ rows, columns }: Shape): string {
   return `${rows === BATCH ? 'batch' : rows} x ${columns}`;
 }
 
-/** Everything that `roots` depend on, each after its operands. */
-export function inOrder<T extends { readonly operands: readonly T[] }>(roots: Iterable<T>): T[] {
+/** `roots` and all that they depend on, each after its operands. What `isKnown` is neither listed nor entered. */
+export function inOrder<T extends { readonly operands: readonly T[] }>(
+  roots: Iterable<T>,
+  isKnown?: (item: T) => boolean,
+): T[] {
   const seen = new Set<T>();
   const order: T[] = [];
   // An explicit stack, since a loop in a user's code can make a chain deeper than the call stack.
@@ -91,7 +94,7 @@ export function inOrder<T extends { readonly operands: readonly T[] }>(roots: It
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { item, expanded } = next;
     if (expanded) order.push(item);
-    else if (!seen.has(item)) {
+    else if (!seen.has(item) && !isKnown?.(item)) {
       seen.add(item);
       pending.push({ item, expanded: true });
       for (const operand of item.operands.toReversed()) pending.push({ item: operand, expanded: false });

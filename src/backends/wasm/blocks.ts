@@ -1,0 +1,77 @@
+import { BATCH, type Shape } from '../../graph/primitives.js';
+import { FLOAT, PANEL, PANEL_BYTES } from './arena.js';
+import type { FunctionBuilder } from './assembler/function.js';
+import { type Int, int } from './assembler/values.js';
+import { type Context, rowCount, shareOf } from './kernels/context.js';
+import { LISTING_SCRATCH } from './kernels/lists.js';
+import { ROW_GRAIN } from './task.js';
+
+export const BLOCK_BYTES = PANEL * PANEL_BYTES;
+/** Each thread's own room: for a block and its transpose, or for listing. */
+export const SCRATCH_BYTES = Math.max(2 * BLOCK_BYTES, LISTING_SCRATCH);
+
+/** At most `PANEL` rows of one panel. `column` and `bytes` are in bytes, and the width is padded. */
+export interface Block {
+  readonly row: Int;
+  readonly rows: Int;
+  readonly column: Int;
+  readonly bytes: Int;
+}
+
+export interface Division {
+  readonly shape: Shape;
+  readonly byRows: boolean;
+  readonly share: Int;
+  readonly shares: Int;
+}
+
+/**
+ * Runs `body` on a share's blocks. Unless a share takes rows of the batch, it takes whole panels as far as it
+ * can, so that a thread meets the same weights in every kernel and they stay in its cache.
+ */
+export function forBlocks(
+  context: Context,
+  fn: FunctionBuilder,
+  division: Division,
+  body: (block: Block) => void,
+): void {
+  const { shape, byRows, share, shares } = division;
+  const width = Math.ceil(shape.columns / context.lanes) * context.lanes * FLOAT;
+  const count = fn.let(rowCount(context, shape));
+  const [firstRow, endRow] = byRows ? shareOf(fn, count, share, shares, ROW_GRAIN) : [int(0), count];
+  // Edge blocks are smaller, so shares are cut by area. A block belongs where its middle falls.
+  const area = fn.let(count.mul(width / 16));
+  const before = fn.let(0);
+  fn.for(0, width, PANEL_BYTES, (column) => {
+    const bytes = fn.let(fn.let(int(width).sub(column)).min(PANEL_BYTES));
+    fn.for(firstRow, endRow, PANEL, (row) => {
+      const rows = fn.let(fn.let(endRow.sub(row)).min(PANEL));
+      const block = { row, rows, column, bytes };
+      if (byRows) return body(block);
+      const size = fn.let(rows.mul(bytes.shr(4)));
+      const owner = before.add(size.shr(1)).div(area.div(shares).add(1));
+      fn.if(owner.equals(share), () => body(block));
+      before.set(before.add(size));
+    });
+  });
+}
+
+/** Runs `body` with a block's width in vectors, which is a constant for all but the last panel. */
+export function withWidth(
+  context: Context,
+  fn: FunctionBuilder,
+  columns: number,
+  column: Int,
+  body: (vectors: number) => void,
+): void {
+  const fullPanels = Math.floor(columns / PANEL);
+  const full = (): void => body(PANEL / context.lanes);
+  const last = (): void => body(Math.ceil((columns % PANEL) / context.lanes));
+  if (columns % PANEL === 0) full();
+  else if (fullPanels === 0) last();
+  else fn.if(column.below(fullPanels * PANEL_BYTES), full, last);
+}
+
+export function capacityOf(context: Context, rows: number): number {
+  return rows === BATCH ? context.capacity : rows;
+}

@@ -1,0 +1,42 @@
+import type { Shape } from '../../graph/primitives.js';
+import { columnOffset, FLOAT, type Layout, PANEL, PANEL_BYTES } from './arena.js';
+
+/** Runs shorter than this are copied by a loop, which beats making a view. */
+const MIN_BULK_COPY = 48;
+const DENSITY_SAMPLES = 256;
+
+/** Copies between a buffer's layout and plain rows. */
+export function transfer(
+  heap: Float32Array,
+  layout: Layout,
+  { rows, columns }: Shape,
+  plain: Float32Array,
+  direction: 'in' | 'out',
+): void {
+  const run = layout.panelBytes === PANEL_BYTES ? columns : PANEL;
+  for (let column = 0; column < columns; column += run) {
+    const length = Math.min(run, columns - column);
+    let inner = (layout.address + columnOffset(layout, column * FLOAT)) / FLOAT;
+    for (let row = 0; row < rows; row++, inner += layout.rowBytes / FLOAT) {
+      if (direction === 'in') copy(plain, row * columns + column, heap, inner, length);
+      else copy(heap, inner, plain, row * columns + column, length);
+    }
+  }
+}
+
+function copy(source: Float32Array, from: number, target: Float32Array, to: number, length: number): void {
+  if (length >= MIN_BULK_COPY) target.set(source.subarray(from, from + length), to);
+  else for (let at = 0; at < length; at++) target[to + at] = source[from + at];
+}
+
+/** The share of cells that are not zero, from an evenly spread sample. Rows must be contiguous. */
+export function sampleDensity(heap: Float32Array, layout: Layout, { rows, columns }: Shape): number {
+  let found = 0;
+  for (let sample = 0; sample < DENSITY_SAMPLES; sample++) {
+    const row = Math.floor((sample * rows) / DENSITY_SAMPLES);
+    // Steps of the golden ratio fall in with no pattern of the columns.
+    const column = Math.floor(((sample * 0.618034) % 1) * columns);
+    if (heap[(layout.address + row * layout.rowBytes) / FLOAT + column] !== 0) found++;
+  }
+  return found / DENSITY_SAMPLES;
+}

@@ -1,0 +1,51 @@
+import { rowsOf } from '../../graph/interpreter.js';
+import type { Kernel } from '../../plan/plan.js';
+import { PANEL } from './arena.js';
+import type { Features } from './features.js';
+import { widestTile } from './kernels/dense.js';
+
+// Rough cycles on a recent x64 core. They only choose between ways to get the same result.
+
+const CYCLES_PER_VECTOR: Partial<Record<string, number>> = {
+  exp: 6,
+  log: 10,
+  div: 3,
+  sqrt: 4,
+  random: 6,
+  take: 12,
+};
+
+export function mapCost({ lanes }: Features, kernel: Kernel, batchRows: number): number {
+  const work = [...kernel.computed].reduce((sum, { node }) => sum + (CYCLES_PER_VECTOR[node.op] ?? 0.3), 0);
+  const perRow = Math.ceil(kernel.shape.columns / lanes) * (work + kernel.stores.length);
+  return rowsOf(kernel.shape, batchRows) * (perRow + 4 + 4 * kernel.reductions.length);
+}
+
+export function transposeCost(cells: number): number {
+  return 0.25 * cells;
+}
+
+export function listingCost(cells: number, transposed: boolean): number {
+  return 0.55 * cells + (transposed ? transposeCost(cells) : 0);
+}
+
+/** A product with `lines` rows of `width` results, each a sum of `depth` terms. */
+export interface ProductSize {
+  readonly lines: number;
+  readonly depth: number;
+  readonly width: number;
+}
+
+export function denseCost({ lanes }: Features, { lines, depth, width }: ProductSize): number {
+  // With few lines, each vector of the right side is loaded for too little arithmetic.
+  return Math.ceil(width / lanes) * depth * Math.max(0.52 * lines, 1);
+}
+
+export function sparseCost(features: Features, size: ProductSize, density: number, segments: number): number {
+  const vectors = Math.ceil(size.width / features.lanes);
+  const panels = Math.ceil(size.width / PANEL);
+  const strips = panels * Math.ceil(vectors / panels / widestTile(features, 1));
+  // A strip takes at least one addition's latency a term, and ends in a branch that cannot be predicted.
+  const perTerm = Math.max(0.7 * vectors, 4 * strips);
+  return size.lines * (size.depth * density * perTerm + 25 * strips * segments);
+}

@@ -1,0 +1,105 @@
+import { isSparse } from '../../core/matrix.js';
+import { isVariable } from '../../graph/leaves.js';
+import type { Clock } from '../../graph/primitives.js';
+import type { Tensor, Variable } from '../../graph/tensor.js';
+import { planProgram } from '../../plan/fuse.js';
+import { type Batch, type Dataset, type Executable, type Program, tensorsOf } from '../backend.js';
+import type { Features } from './features.js';
+import { bytesPerValue, countEntries, storageOf } from './feed.js';
+import { nameOf } from './generate.js';
+import { Machine } from './machine.js';
+
+export interface WasmOptions extends Features {
+  readonly threads: number;
+  readonly resident?: Dataset;
+}
+
+/** Larger data stays where it is, and is copied in a batch at a time, so that it is never held twice. */
+const MAX_RESIDENT_BYTES = 2 ** 28;
+
+/** Generates a machine for the first batch, and a new one whenever a batch does not fit. */
+export class WasmExecutable implements Executable {
+  readonly #program: Program;
+  readonly #options: WasmOptions;
+  readonly #inputNames: string[];
+  readonly #variables: Variable[];
+  /** Values that were written before there was a machine to take them. */
+  readonly #pending = new Map<Tensor, Float32Array>();
+  #machine?: Machine;
+
+  constructor(program: Program, options: WasmOptions) {
+    this.#program = program;
+    this.#options = options;
+    const tensors = tensorsOf(program);
+    this.#inputNames = tensors.flatMap(({ node }) => (node.op === 'input' ? [node.name] : []));
+    this.#variables = tensors.filter(isVariable);
+  }
+
+  run(batch: Batch, clock: Clock): void {
+    if (!this.#machine || !this.#fits(this.#machine, batch)) this.#machine = this.#build(batch);
+    this.#machine.run(batch, clock);
+  }
+
+  async settle(): Promise<void> {}
+
+  read(value: Tensor, target: Float32Array): void {
+    if (this.#machine?.plan.results.has(value)) this.#machine.transfer(value, target, 'out');
+    else if (isVariable(value)) target.set(this.#pending.get(value) ?? value.node.values);
+  }
+
+  write(variable: Variable, values: Float32Array): void {
+    if (this.#machine?.plan.results.has(variable)) this.#machine.transfer(variable, values, 'in');
+    else this.#pending.set(variable, values.slice());
+  }
+
+  release(): void {
+    this.#machine?.release();
+  }
+
+  #fits({ specification }: Machine, batch: Batch): boolean {
+    const { capacity, entryCapacity, resident, storage } = specification;
+    if (batch.rows > capacity || (resident && batch.data !== resident)) return false;
+    for (const name of this.#inputNames) {
+      const matrix = batch.data[name];
+      if (storageOf(matrix) !== storage[name]) return false;
+      if (isSparse(matrix) && countEntries(matrix, batch) > entryCapacity) return false;
+    }
+    return true;
+  }
+
+  #build(batch: Batch): Machine {
+    const { outputs, updates } = this.#program;
+    const { data } = batch;
+    const names = this.#inputNames;
+    const plan = planProgram(
+      outputs,
+      updates,
+      names.filter((name) => isSparse(data[name])),
+    );
+    const previous = this.#machine?.specification;
+    const entries = names
+      .map((name) => data[name])
+      .map((matrix) => (isSparse(matrix) ? countEntries(matrix, batch) : 0));
+    const residentBytes = plan.inputs
+      .filter((input) => !plan.sparseInputs.has(input))
+      .map((input) => data[nameOf(input)])
+      .reduce((sum, matrix) => sum + matrix.rows * matrix.columns * bytesPerValue(storageOf(matrix)), 0);
+    const machine = new Machine(plan, {
+      ...this.#options,
+      // Room to spare, so that slowly growing batches do not each need a machine.
+      capacity: previous ? Math.max(previous.capacity, 2 ** Math.ceil(Math.log2(batch.rows))) : batch.rows,
+      entryCapacity: Math.max(previous?.entryCapacity ?? 0, Math.ceil(1.5 * Math.max(0, ...entries)) + 1024),
+      storage: Object.fromEntries(names.map((name) => [name, storageOf(data[name])])),
+      resident: data === this.#options.resident && residentBytes <= MAX_RESIDENT_BYTES ? data : undefined,
+      weightsChange: updates.size > 0,
+    });
+    for (const variable of this.#variables.filter((each) => plan.results.has(each))) {
+      const values = new Float32Array(variable.rows * variable.columns);
+      this.read(variable, values);
+      machine.transfer(variable, values, 'in');
+      this.#pending.delete(variable);
+    }
+    this.release();
+    return machine;
+  }
+}

@@ -1,0 +1,110 @@
+import { copyRow, isSparse, type Matrix, type SparseMatrix } from '../../core/matrix.js';
+import { type Batch, sourceRow } from '../backend.js';
+import { FLOAT } from './arena.js';
+import type { InputSource } from './kernels/context.js';
+import type { Lists } from './kernels/lists.js';
+
+/** Views of one memory. */
+export interface Heap {
+  readonly bytes: Uint8Array;
+  readonly words: Uint32Array;
+  readonly floats: Float32Array;
+}
+
+/** A dense input, with room for a batch's rows or for all of them. */
+export interface DenseFeed extends InputSource {
+  readonly name: string;
+  readonly address: number;
+}
+
+/** A sparse input, as the lists of one product. Its lines are the batch's rows, or else its columns. */
+export interface SparseFeed {
+  readonly name: string;
+  readonly lists: Lists;
+  readonly transposed: boolean;
+}
+
+export type Storage = 'bytes' | 'floats' | 'sparse';
+
+/** A single column of bytes is widened on the way in, so that kernels can spread it over a row. */
+export function storageOf(matrix: Matrix): Storage {
+  if (isSparse(matrix)) return 'sparse';
+  return matrix.values instanceof Uint8Array && matrix.columns > 1 ? 'bytes' : 'floats';
+}
+
+export function bytesPerValue(storage: Storage): 1 | 4 {
+  return storage === 'bytes' ? 1 : FLOAT;
+}
+
+export function feedDense(heap: Heap, feed: DenseFeed, batch: Batch): void {
+  const matrix = batch.data[feed.name];
+  const { columns } = matrix;
+  const target = feed.bytesPerValue === 1 ? heap.bytes : heap.floats;
+  const start = feed.address / feed.bytesPerValue;
+  if (!batch.order && !isSparse(matrix)) {
+    const isAll = batch.rows === matrix.rows;
+    const from = batch.start * columns;
+    target.set(isAll ? matrix.values : matrix.values.subarray(from, from + batch.rows * columns), start);
+    return;
+  }
+  for (let at = 0; at < batch.rows; at++) copyRow(matrix, sourceRow(batch, at), target, start + at * columns);
+}
+
+export function countEntries({ offsets }: SparseMatrix, batch: Batch): number {
+  let count = 0;
+  for (let at = 0; at < batch.rows; at++)
+    count += offsets[sourceRow(batch, at) + 1] - offsets[sourceRow(batch, at)];
+  return count;
+}
+
+export function feedSparse(heap: Heap, { name, lists, transposed }: SparseFeed, batch: Batch): void {
+  (transposed ? listColumns : listRows)(heap, lists, batch.data[name] as SparseMatrix, batch);
+}
+
+function listRows({ words, floats }: Heap, lists: Lists, matrix: SparseMatrix, batch: Batch): void {
+  const { offsets, indices, values } = matrix;
+  const { rightRowBytes } = lists;
+  const bounds = lists.bounds / 4;
+  const distance = lists.valueDistance / 4;
+  let next = lists.entries / 4;
+  for (let at = 0; at < batch.rows; at++) {
+    const row = sourceRow(batch, at);
+    words[bounds + 2 * at] = next * 4;
+    for (let entry = offsets[row], end = offsets[row + 1]; entry < end; entry++, next++) {
+      words[next] = indices[entry] * rightRowBytes;
+      floats[next + distance] = values[entry];
+    }
+    words[bounds + 2 * at + 1] = next * 4;
+  }
+}
+
+/** A counting sort, in which each column's end bound serves first as its count and then as its cursor. */
+function listColumns({ words, floats }: Heap, lists: Lists, matrix: SparseMatrix, batch: Batch): void {
+  const { offsets, indices, values, columns } = matrix;
+  const bounds = lists.bounds / 4;
+  const distance = lists.valueDistance / 4;
+  words.fill(0, bounds, bounds + 2 * columns);
+  for (let at = 0; at < batch.rows; at++) {
+    const row = sourceRow(batch, at);
+    for (let entry = offsets[row], end = offsets[row + 1]; entry < end; entry++) {
+      words[bounds + 2 * indices[entry] + 1] += 4;
+    }
+  }
+  for (let bound = bounds, next = lists.entries; bound < bounds + 2 * columns; bound += 2) {
+    const size = words[bound + 1];
+    words[bound] = next;
+    words[bound + 1] = next;
+    next += size;
+  }
+  for (let at = 0; at < batch.rows; at++) {
+    const row = sourceRow(batch, at);
+    const offset = at * lists.rightRowBytes;
+    for (let entry = offsets[row], end = offsets[row + 1]; entry < end; entry++) {
+      const cursor = bounds + 2 * indices[entry] + 1;
+      const next = words[cursor] >>> 2;
+      words[cursor] += 4;
+      words[next] = offset;
+      floats[next + distance] = values[entry];
+    }
+  }
+}

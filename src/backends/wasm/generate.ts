@@ -1,0 +1,163 @@
+import { host } from '#host';
+import type { Tensor } from '../../graph/tensor.js';
+import { isProduct, type Plan, wholeOperands } from '../../plan/plan.js';
+import type { Dataset } from '../backend.js';
+import { Arena, type Layout, PANEL } from './arena.js';
+import type { Callable, FunctionBuilder } from './assembler/function.js';
+import { at, load } from './assembler/memory.js';
+import { ModuleBuilder } from './assembler/module.js';
+import type { Int } from './assembler/values.js';
+import { capacityOf } from './blocks.js';
+import type { Features } from './features.js';
+import { bytesPerValue, type DenseFeed, type SparseFeed, type Storage } from './feed.js';
+import type { Context } from './kernels/context.js';
+import { allocateLists } from './kernels/lists.js';
+import { allocateTeam, defineTeam, type TeamLayout } from './kernels/team.js';
+import { methodsOf } from './methods.js';
+import { costOf } from './schedule.js';
+import type { Method, Task } from './task.js';
+
+/** What a module is specialised to. A batch outside of it needs a new one. */
+export interface Specification extends Features {
+  /** The most rows in a batch, and the most entries that it has in any sparse input. */
+  readonly capacity: number;
+  readonly entryCapacity: number;
+  readonly storage: Readonly<Record<string, Storage>>;
+  /** Data whose dense inputs are copied in once, rather than a batch at a time. */
+  readonly resident?: Dataset;
+  readonly threads: number;
+  readonly weightsChange: boolean;
+}
+
+/** A module, and the map of its memory. */
+export interface Generated {
+  readonly bytes: Uint8Array<ArrayBuffer>;
+  readonly memory: WebAssembly.MemoryDescriptor;
+  readonly context: Context;
+  /** For each kernel. */
+  readonly methods: readonly (readonly Method[])[];
+  /** A phase is the address of positions in this list, ended by -1. */
+  readonly tasks: readonly Task[];
+  readonly phaseTable: number;
+  readonly uniforms: number;
+  readonly denseFeeds: readonly DenseFeed[];
+  readonly sparseFeeds: readonly SparseFeed[];
+  readonly team: TeamLayout;
+}
+
+/** A thread has to take about 12 microseconds of each step to be worth its barriers. */
+const MIN_COST_PER_THREAD = 50_000;
+
+export function generate(plan: Plan, specification: Specification): Generated {
+  const { capacity, storage, resident } = specification;
+  const arena = new Arena();
+  const randoms = plan.kernels
+    .flatMap(({ computed }) => [...computed])
+    .filter(({ node }) => node.op === 'random');
+  const scalars = [...plan.uniforms, ...randoms];
+  const uniforms = arena.allocate(4 * scalars.length);
+  const denseInputs = plan.inputs.filter((input) => !plan.sparseInputs.has(input));
+  const layouts = new Map<Tensor, Layout>();
+  const context: Context = {
+    ...specification,
+    module: new ModuleBuilder(),
+    arena,
+    batchRows: arena.allocate(4),
+    order: arena.allocate(4 * capacity),
+    inputs: new Map(
+      denseInputs.map((input) => [
+        input,
+        { pointer: arena.allocate(4), bytesPerValue: bytesPerValue(storage[nameOf(input)]) },
+      ]),
+    ),
+    scalars: new Map(scalars.map((scalar, position) => [scalar, uniforms + 4 * position])),
+    layoutOf: (buffer) => layouts.get(buffer) as Layout,
+  };
+  const byRow = readByRow(plan);
+  for (const buffer of plan.buffers) {
+    const { rows, columns } = buffer;
+    const packed = rows > 1 && !byRow.has(buffer) && (columns > 4 * PANEL || columns % PANEL === 0);
+    layouts.set(buffer, arena.matrix(capacityOf(context, rows), columns, context.lanes, packed));
+  }
+
+  const sparseFeeds: SparseFeed[] = [];
+  const methods = plan.kernels.map((kernel, position) => {
+    const { source } = kernel;
+    const isSparse = source && plan.sparseInputs.has(source.operands[0]);
+    if (isSparse) sparseFeeds.push(sparseFeed(context, source, specification.entryCapacity));
+    return methodsOf(context, kernel, `kernel ${position}`, isSparse ? sparseFeeds.at(-1)?.lists : undefined);
+  });
+  const tasks = methods.flat(2);
+  const phaseTable = arena.allocate(8 * tasks.length);
+
+  const densityOf = (operand: Tensor): number => specification.entryCapacity / (capacity * operand.columns);
+  const work = costOf(
+    methods.flatMap(([first]) => first),
+    { batchRows: capacity, densityOf },
+  );
+  const members = Math.max(1, Math.min(specification.threads, Math.floor(work / MIN_COST_PER_THREAD)));
+  const team = allocateTeam(context, members);
+  const runShare = defineDispatch(context.module, tasks);
+  context.module.export('alone', (fn, phase) => fn.call(runShare, phase, 0, 1, team.scratch));
+  if (members > 1) defineTeam(context, team, runShare, host.canBlock);
+
+  const denseFeeds = [...context.inputs].map(([input, source]) => {
+    const name = nameOf(input);
+    const rows = resident?.[name].rows ?? capacity;
+    return { ...source, name, address: arena.allocate(rows * input.columns * source.bytesPerValue) };
+  });
+  const memory = { initial: arena.pages, maximum: arena.pages, shared: members > 1 };
+  const bytes = context.module.encode(memory);
+  return { bytes, memory, context, methods, tasks, phaseTable, uniforms, denseFeeds, sparseFeeds, team };
+}
+
+export function nameOf({ node }: Tensor): string {
+  return 'name' in node ? node.name : '';
+}
+
+/** The buffers whose rows must be contiguous, since something walks or indexes along them. */
+function readByRow({ kernels }: Plan): Set<Tensor> {
+  const users = kernels.flatMap(({ source, computed }) => [
+    ...(source && isProduct(source) ? [source] : []),
+    ...computed,
+  ]);
+  return new Set(users.flatMap((user) => wholeOperands(user).slice(0, user.node.op === 'matmul' ? 1 : 2)));
+}
+
+function sparseFeed(context: Context, product: Tensor, entries: number): SparseFeed {
+  const [left, right] = product.operands;
+  const size = { lines: capacityOf(context, product.rows), segments: 1, entries };
+  const lists = allocateLists(context, size, context.layoutOf(right).rowBytes);
+  return { name: nameOf(left), lists, transposed: product.node.op === 'matmulTransposed' };
+}
+
+/** `(phase, share, shares, scratch)`: runs one share of each of a phase's tasks. */
+function defineDispatch(module: ModuleBuilder, tasks: readonly Task[]): Callable {
+  return module.define('dispatch', (fn, phase, share, shares, scratch) => {
+    const next = load.int(at(phase));
+    fn.while(next.differs(-1), () => {
+      search(fn, fn.let(next), 0, tasks.length, (position) =>
+        fn.call(tasks[position].run, share, shares, scratch),
+      );
+      phase.set(phase.add(4));
+    });
+  });
+}
+
+function search(
+  fn: FunctionBuilder,
+  key: Int,
+  from: number,
+  to: number,
+  body: (value: number) => void,
+): void {
+  const middle = (from + to) >> 1;
+  if (middle === from) body(from);
+  else {
+    fn.if(
+      key.below(middle),
+      () => search(fn, key, from, middle, body),
+      () => search(fn, key, middle, to, body),
+    );
+  }
+}

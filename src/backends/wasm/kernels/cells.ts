@@ -1,0 +1,91 @@
+import type { ElementwiseOp } from '../../../graph/primitives.js';
+import type { Tensor } from '../../../graph/tensor.js';
+import { isConstant } from '../../../plan/lower.js';
+import type { Kernel } from '../../../plan/plan.js';
+import { f32x4, type Vec, v128 } from '../assembler/values.js';
+import type { LaneMath, Lanes } from './lanes.js';
+
+/** How a kernel gets at what it does not compute from other cells. */
+export interface CellSources {
+  load(value: Tensor): Lanes;
+  random(value: Tensor): Lanes;
+  /** `indices` are whole, and within the row. */
+  take(matrix: Tensor, indices: Lanes): Lanes;
+}
+
+const INSTRUCTIONS: Partial<Record<ElementwiseOp, (...operands: Vec[]) => Vec>> = {
+  neg: f32x4.neg,
+  abs: f32x4.abs,
+  floor: f32x4.floor,
+  sqrt: f32x4.sqrt,
+  add: f32x4.add,
+  sub: f32x4.sub,
+  mul: f32x4.mul,
+  div: f32x4.div,
+  max: f32x4.pmax,
+};
+
+const COMPARISONS: Partial<Record<string, (...operands: Vec[]) => Vec>> = {
+  greater: f32x4.gt,
+  equal: f32x4.eq,
+};
+
+/** Emits a kernel's elementwise values for one group of lanes, each when it is first asked for. */
+export function cellEmitter(kernel: Kernel, math: LaneMath, sources: CellSources): (value: Tensor) => Lanes {
+  const emitted = new Map<Tensor, Lanes>();
+
+  const valueOf = (value: Tensor): Lanes => {
+    if (!emitted.has(value))
+      emitted.set(value, kernel.computed.has(value) ? compute(value) : sources.load(value));
+    return emitted.get(value) as Lanes;
+  };
+
+  const maskOf = (condition: Tensor): Lanes => {
+    const compare = kernel.computed.has(condition) && COMPARISONS[condition.node.op];
+    return compare
+      ? math.map(compare, ...condition.operands.map(valueOf))
+      : math.map(f32x4.ne, valueOf(condition), 0);
+  };
+
+  const compute = (value: Tensor): Lanes => {
+    const { op } = value.node;
+    const [a, b, c] = value.operands;
+    const product = value.operands.find(
+      (operand) => operand.node.op === 'mul' && kernel.computed.has(operand),
+    );
+    if (op === 'add' && product) {
+      return math.multiplyAdd(
+        valueOf(product.operands[0]),
+        valueOf(product.operands[1]),
+        valueOf(product === a ? b : a),
+      );
+    }
+    switch (op) {
+      case 'broadcast':
+        return valueOf(a);
+      case 'exp':
+      case 'log':
+        return math[op](valueOf(a));
+      case 'greater':
+      case 'equal':
+        return math.map(v128.and, maskOf(value), 1);
+      case 'select':
+        if (isConstant(c, 0)) return math.map(v128.and, valueOf(b), maskOf(a));
+        return math.map(v128.select, valueOf(b), valueOf(c), maskOf(a));
+      case 'random':
+        return sources.random(value);
+      case 'take': {
+        // With the bound first, a NaN index becomes 0 and cannot reach outside the row.
+        const bounded = math.map(f32x4.pmin, math.map(f32x4.pmax, 0, valueOf(b)), a.columns - 1);
+        return sources.take(a, math.map(f32x4.floor, bounded));
+      }
+      default:
+        return math.map(
+          INSTRUCTIONS[op as ElementwiseOp] as (...operands: Vec[]) => Vec,
+          ...value.operands.map(valueOf),
+        );
+    }
+  };
+
+  return valueOf;
+}

@@ -1,0 +1,49 @@
+import { BATCH } from '../../graph/primitives.js';
+import type { Tensor } from '../../graph/tensor.js';
+import { isProduct, type Kernel, readsOf, writesOf } from '../../plan/plan.js';
+import { columnOffset, FLOAT } from './arena.js';
+import { forBlocks } from './blocks.js';
+import { mapCost, transposeCost } from './costs.js';
+import { type Context, rowCount, shareOf } from './kernels/context.js';
+import type { Lists } from './kernels/lists.js';
+import { mapFunction, paddedWidth } from './kernels/map.js';
+import { transposeBlock } from './kernels/transpose.js';
+import { productMethods } from './product.js';
+import { type Method, ROW_GRAIN, type Task } from './task.js';
+
+/** Generates every way to run a kernel. The first is the one that assumes nothing about the data. */
+export function methodsOf(context: Context, kernel: Kernel, name: string, inputLists?: Lists): Method[] {
+  if (kernel.source && isProduct(kernel.source)) return productMethods(context, kernel, name, inputLists);
+  const task = kernel.source ? transposeTask(context, kernel.source, name) : mapTask(context, kernel, name);
+  return [[{ ...task, reads: readsOf(kernel), writes: writesOf(kernel) }]];
+}
+
+type Work = Omit<Task, 'reads' | 'writes'>;
+
+function mapTask(context: Context, kernel: Kernel, name: string): Work {
+  const { shape } = kernel;
+  const map = mapFunction(context, kernel, `${name} map`);
+  const run = context.module.define(name, (fn, share, shares, _scratch) => {
+    const rows = shareOf(fn, rowCount(context, shape), share, shares, ROW_GRAIN);
+    fn.call(map, ...rows, 0, paddedWidth(context, shape.columns), 0);
+  });
+  return { run, byRows: shape.rows === BATCH, cost: ({ batchRows }) => mapCost(context, kernel, batchRows) };
+}
+
+function transposeTask(context: Context, result: Tensor, name: string): Work {
+  const [shape] = result.operands;
+  const [source, target] = [shape, result].map(context.layoutOf);
+  const transpose = transposeBlock(context, source.rowBytes, target.rowBytes);
+  const run = context.module.define(`${name} transpose`, (fn, share, shares, _scratch) => {
+    forBlocks(context, fn, { shape, byRows: false, share, shares }, ({ row, rows, column, bytes }) => {
+      const from = row.mul(source.rowBytes).add(columnOffset(source, column)).add(source.address);
+      const to = column
+        .shr(2)
+        .mul(target.rowBytes)
+        .add(columnOffset(target, row.mul(FLOAT)))
+        .add(target.address);
+      fn.call(transpose, from, to, rows, bytes.shr(2));
+    });
+  });
+  return { run, byRows: false, cost: () => transposeCost(shape.rows * shape.columns) };
+}

@@ -1,0 +1,31 @@
+import type { Tensor } from '../../graph/tensor.js';
+import type { Callable } from './assembler/function.js';
+import type { Lists } from './kernels/lists.js';
+
+/** What tasks read and write. */
+export type Resource = Tensor | Lists;
+
+/** What a step is like at the moment, as far as its cost goes. */
+export interface Conditions {
+  readonly batchRows: number;
+  /** The share of a buffer's or input's cells that are not zero. */
+  densityOf(operand: Tensor): number;
+}
+
+/** Work that splits into any number of independent shares. */
+export interface Task {
+  /** `(share, shares, scratch)` */
+  readonly run: Callable;
+  readonly reads: ReadonlySet<Resource>;
+  readonly writes: readonly Resource[];
+  /** Whether each share keeps to its own rows of the batch. Such tasks follow each other with no barrier. */
+  readonly byRows: boolean;
+  /** An estimate, in cycles of one core. */
+  cost(conditions: Conditions): number;
+}
+
+/** One way to run a kernel. All ways give the same bits. */
+export type Method = readonly Task[];
+
+/** Shares are cut at multiples of this many rows or lines, which is what a transpose handles at once. */
+export const ROW_GRAIN = 4;

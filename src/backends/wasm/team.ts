@@ -1,0 +1,58 @@
+import { host } from '#host';
+import type { WorkerJob } from '../../core/host.js';
+import type { TeamLayout } from './kernels/team.js';
+
+/** Cycles of work, about 5 ms, before threads are started: a short job would be over before they arrive. */
+const WORK_BEFORE_HIRING = 2e7;
+/**
+ * Cycles of work, about 1 ms, between calls to wake sleepers. A member falls asleep often only when cores are
+ * scarce, and there waking it for every phase would cost more than it gives.
+ */
+const WORK_BETWEEN_WAKES = 4e6;
+
+/** Starts, wakes and dismisses the threads that serve one compiled module. They leave when idle. */
+export class Team {
+  readonly #layout: TeamLayout;
+  readonly #job: Omit<WorkerJob, 'member'>;
+  readonly #words: Int32Array;
+  readonly #lead: (phase: number, wake: number) => void;
+  #sinceHiring = 0;
+  #sinceWaking = 0;
+
+  constructor(
+    layout: TeamLayout,
+    job: Omit<WorkerJob, 'member'>,
+    lead: (phase: number, wake: number) => void,
+  ) {
+    this.#layout = layout;
+    this.#job = job;
+    this.#words = new Int32Array(job.memory.buffer);
+    this.#lead = lead;
+  }
+
+  /** Returns when the phase is done. */
+  run(phase: number, cost: number): void {
+    this.#sinceHiring += cost;
+    this.#sinceWaking += cost;
+    if (this.#sinceHiring > WORK_BEFORE_HIRING) this.#hire();
+    const wake = this.#sinceWaking > WORK_BETWEEN_WAKES;
+    if (wake) this.#sinceWaking = 0;
+    this.#lead(phase, wake ? 1 : 0);
+  }
+
+  dismiss(): void {
+    Atomics.store(this.#words, this.#layout.dismissed / 4, 1);
+    Atomics.notify(this.#words, this.#layout.ticket / 4);
+    this.#sinceHiring = 0;
+  }
+
+  #hire(): void {
+    const { members, dismissed, present } = this.#layout;
+    this.#sinceHiring = 0;
+    Atomics.store(this.#words, dismissed / 4, 0);
+    for (let member = 1; member < members; member++) {
+      if (Atomics.exchange(this.#words, present / 4 + member, 1) === 0)
+        host.startWorker({ ...this.#job, member });
+    }
+  }
+}

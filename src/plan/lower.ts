@@ -1,0 +1,90 @@
+import { Interpreter } from '../graph/interpreter.js';
+import { inOrder, isElementwise, sameShape } from '../graph/primitives.js';
+import { apply, SCALAR, scalar, select, Tensor } from '../graph/tensor.js';
+
+/** Primitives that exist for their derivative or their name, in terms of those that backends implement. */
+const EXPANSIONS: Partial<Record<string, (x: Tensor) => Tensor>> = {
+  detach: (x) => x,
+  sigmoid: (x) => scalar(1).div(x.neg().exp().add(1)),
+  softplus: (x) => x.max(0).add(x.abs().neg().exp().add(1).log()),
+  tanh: (x) => {
+    // Near 0 the exponential form cancels, and the series is exact to float32.
+    const series = x
+      .square()
+      .mul(2 / 15)
+      .add(-1 / 3)
+      .mul(x.square())
+      .add(1)
+      .mul(x);
+    return select(x.abs().greater(0.1), scalar(1).sub(scalar(2).div(x.add(x).exp().add(1))), series);
+  },
+  // As a product it gets an epilogue, threads and a fixed order of summation for nothing.
+  columnSum: (x) => scalar(1).broadcast({ rows: x.rows, columns: 1 }).matmulTransposed(x),
+};
+
+/** Rewrites a graph into fewer kinds of primitive, with constants folded and each value computed once. */
+export class Lowering {
+  readonly #lowered = new Map<Tensor, Tensor>();
+  readonly #interned = new Map<string, Tensor>();
+  readonly #ids = new Map<Tensor, number>();
+
+  of(root: Tensor): Tensor {
+    for (const value of inOrder([root], (known) => this.#lowered.has(known))) {
+      const result = this.#rewrite(value);
+      this.#lowered.set(value, result).set(result, result);
+    }
+    return this.#lowered.get(root) as Tensor;
+  }
+
+  #rewrite(value: Tensor): Tensor {
+    const { node } = value;
+    const operands = value.operands.map((operand) => this.#lowered.get(operand) as Tensor);
+    const expand = EXPANSIONS[node.op];
+    if (expand) return this.of(expand(operands[0]));
+    if (node.op === 'columnIndex') return this.#intern(folded(value));
+    if (!isElementwise(node.op)) return this.#intern(new Tensor(node, operands, value), value);
+
+    // Elementwise operations broadcast by themselves, so the small value is computed first and spread last.
+    const small = operands.map((operand) =>
+      operand.node.op === 'broadcast' ? operand.operands[0] : operand,
+    );
+    const core = node.op === 'broadcast' ? small[0] : this.#simplify(apply(node.op, ...small));
+    return sameShape(core, value) ? core : this.#intern(core.broadcast(value));
+  }
+
+  #simplify(value: Tensor): Tensor {
+    const { op } = value.node;
+    const [a, b] = value.operands;
+    if (value.operands.every(({ node }) => node.op === 'constant')) return this.#intern(folded(value));
+    if ((op === 'mul' || op === 'div') && isConstant(b, 1)) return a;
+    if (op === 'mul' && isConstant(a, 1)) return b;
+    if (op === 'neg' && a.node.op === 'neg') return a.operands[0];
+    return this.#intern(value);
+  }
+
+  /** The one tensor that stands for all that are computed like `value`. */
+  #intern(value: Tensor, original = value): Tensor {
+    const { node } = value;
+    const isTable = node.op === 'constant' && !sameShape(value, SCALAR);
+    if (node.op === 'variable' || isTable) return original;
+    const details = node.op === 'constant' ? `${node.values[0]} ${1 / node.values[0]}` : Object.values(node);
+    const key = `${details} ${value.rows} ${value.columns} ${value.operands.map((operand) => this.#idOf(operand))}`;
+    if (!this.#interned.has(key)) this.#interned.set(key, value);
+    return this.#interned.get(key) as Tensor;
+  }
+
+  #idOf(value: Tensor): number {
+    if (!this.#ids.has(value)) this.#ids.set(value, this.#ids.size);
+    return this.#ids.get(value) as number;
+  }
+}
+
+export function isConstant({ node }: Tensor, number: number): boolean {
+  return node.op === 'constant' && node.values.length === 1 && node.values[0] === number;
+}
+
+function folded(value: Tensor): Tensor {
+  const interpreter = new Interpreter([value], 0);
+  interpreter.run(0, { seed: 0, step: 0, learningRate: 0 });
+  return new Tensor({ op: 'constant', values: interpreter.valuesOf(value) }, [], value);
+}

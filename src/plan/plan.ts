@@ -1,0 +1,67 @@
+import type { Shape } from '../graph/primitives.js';
+import type { Tensor } from '../graph/tensor.js';
+
+/** Writes `value` to the buffer of `target`: its own, or that of the variable that it updates. */
+export interface Store {
+  readonly value: Tensor;
+  readonly target: Tensor;
+}
+
+/**
+ * One pass over a shape: an optional matrix product or transpose, then elementwise work on each cell.
+ * All of a cell's loads come before its stores, so a kernel may update a variable in place.
+ */
+export interface Kernel {
+  readonly shape: Shape;
+  /** A `matmul`, `matmulTransposed` or `transpose`. Its operands are buffers, or sparse inputs. */
+  readonly source?: Tensor;
+  /** Elementwise values, `take`s and random numbers that are worked out here. All else is loaded. */
+  readonly computed: Set<Tensor>;
+  /** `rowSum`s and `rowMax`es, each written to its own buffer. A kernel with a source has none. */
+  readonly reductions: Tensor[];
+  readonly stores: Store[];
+}
+
+/** A program as kernels that run in order. Every compiling backend starts from this. */
+export interface Plan {
+  readonly kernels: readonly Kernel[];
+  /** Scalars that depend on the clock alone. The host works them out, in float64, before each step. */
+  readonly uniforms: ReadonlySet<Tensor>;
+  /** All that needs storage: variables, constant tables, and values that pass between kernels. */
+  readonly buffers: ReadonlySet<Tensor>;
+  /** Read straight from the data, by the kernels that use them. */
+  readonly inputs: readonly Tensor[];
+  /** The inputs that stay sparse. They are only ever the left side of a product. */
+  readonly sparseInputs: ReadonlySet<Tensor>;
+  /** The buffer for each output and variable of the program. */
+  readonly results: ReadonlyMap<Tensor, Tensor>;
+}
+
+export function isProduct({ node }: Tensor): boolean {
+  return node.op === 'matmul' || node.op === 'matmulTransposed';
+}
+
+export function isReduction({ node }: Tensor): boolean {
+  return node.op === 'rowSum' || node.op === 'rowMax';
+}
+
+/** What a kernel's elementwise part loads: buffers, uniforms and inputs. */
+export function loadsOf({ source, computed, reductions, stores }: Kernel): Set<Tensor> {
+  const used = [...computed, ...reductions].flatMap(({ operands }) => operands);
+  const all = [...used, ...stores.map(({ value }) => value)];
+  return new Set(all.filter((value) => value !== source && !computed.has(value)));
+}
+
+export function readsOf(kernel: Kernel): Set<Tensor> {
+  return new Set([...(kernel.source?.operands ?? []), ...loadsOf(kernel)]);
+}
+
+export function writesOf({ reductions, stores }: Kernel): Tensor[] {
+  return [...reductions, ...stores.map(({ target }) => target)];
+}
+
+/** The operands that are read as whole matrices, rather than at the cell being computed. */
+export function wholeOperands(value: Tensor): readonly Tensor[] {
+  if (value.node.op === 'take') return value.operands.slice(0, 1);
+  return isProduct(value) || value.node.op === 'transpose' ? value.operands : [];
+}
