@@ -34,7 +34,7 @@ export function chooseTask(
     if (given.classes) throw new UsageError('Regression has no classes; remove `classes`, or change `task`.');
     return { task, layout, columns: names };
   }
-  const classes = given.classes ?? classesOf(table, columns, layout, task);
+  const classes = given.classes?.slice() ?? classesOf(table, columns, layout, task);
   const location = { file: table.source, column: names[0] };
   if (classes.length > MOST_CLASSES) {
     const problem = `${classes.length} classes are over the limit of ${MOST_CLASSES}; check \`target\`, or for numbers set \`task\` to regress.`;

@@ -71,7 +71,7 @@ export class Model<Row = object, Answer = Prediction> {
     const { targets, run } = parts;
     this.task = targets.task;
     this.targets = targets.columns;
-    this.classes = targets.task === 'regress' ? undefined : targets.classes;
+    this.classes = targets.task === 'regress' ? undefined : [...targets.classes];
     this.recipe = parts.recipe;
     this.history = run.history;
     this.bestEpoch = run.bestEpoch;
