@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import * as steepest from 'steepest';
+import * as library from 'steepest';
 import {
   assertNear,
   compiledBackends,
@@ -11,6 +11,7 @@ import {
   wasmWith,
 } from '../support/programs.js';
 
+const steepest = { ...library };
 const { dense, sequential, Trainer } = steepest;
 const size = fc.constantFrom(1, 2, 3, 10, 17, 64, 100, 131);
 

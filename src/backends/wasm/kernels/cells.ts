@@ -34,7 +34,7 @@ const COMPARISONS: Partial<Record<string, (...operands: Vec[]) => Vec>> = {
 export function cellEmitter(kernel: Kernel, math: LaneMath, sources: CellSources): (value: Tensor) => Lanes {
   const emitted = new Map<Tensor, Lanes>();
 
-  const valueOf = (value: Tensor): Lanes => {
+  const lanesOf = (value: Tensor): Lanes => {
     if (!emitted.has(value))
       emitted.set(value, kernel.computed.has(value) ? compute(value) : sources.load(value));
     return emitted.get(value) as Lanes;
@@ -43,8 +43,8 @@ export function cellEmitter(kernel: Kernel, math: LaneMath, sources: CellSources
   const maskOf = (condition: Tensor): Lanes => {
     const compare = kernel.computed.has(condition) && COMPARISONS[condition.node.op];
     return compare
-      ? math.map(compare, ...condition.operands.map(valueOf))
-      : math.map(f32x4.ne, valueOf(condition), 0);
+      ? math.map(compare, ...condition.operands.map(lanesOf))
+      : math.map(f32x4.ne, lanesOf(condition), 0);
   };
 
   const compute = (value: Tensor): Lanes => {
@@ -55,37 +55,37 @@ export function cellEmitter(kernel: Kernel, math: LaneMath, sources: CellSources
     );
     if (op === 'add' && product) {
       return math.multiplyAdd(
-        valueOf(product.operands[0]),
-        valueOf(product.operands[1]),
-        valueOf(product === a ? b : a),
+        lanesOf(product.operands[0]),
+        lanesOf(product.operands[1]),
+        lanesOf(product === a ? b : a),
       );
     }
     switch (op) {
       case 'broadcast':
-        return valueOf(a);
+        return lanesOf(a);
       case 'exp':
       case 'log':
-        return math[op](valueOf(a));
+        return math[op](lanesOf(a));
       case 'greater':
       case 'equal':
         return math.map(v128.and, maskOf(value), 1);
       case 'select':
-        if (isConstant(c, 0)) return math.map(v128.and, valueOf(b), maskOf(a));
-        return math.map(v128.select, valueOf(b), valueOf(c), maskOf(a));
+        if (isConstant(c, 0)) return math.map(v128.and, lanesOf(b), maskOf(a));
+        return math.map(v128.select, lanesOf(b), lanesOf(c), maskOf(a));
       case 'random':
         return sources.random(value);
       case 'take': {
         // With the bound first, a NaN index becomes 0 and cannot reach outside the row.
-        const bounded = math.map(f32x4.pmin, math.map(f32x4.pmax, 0, valueOf(b)), a.columns - 1);
+        const bounded = math.map(f32x4.pmin, math.map(f32x4.pmax, 0, lanesOf(b)), a.columns - 1);
         return sources.take(a, math.map(f32x4.floor, bounded));
       }
       default:
         return math.map(
           INSTRUCTIONS[op as ElementwiseOp] as (...operands: Vec[]) => Vec,
-          ...value.operands.map(valueOf),
+          ...value.operands.map(lanesOf),
         );
     }
   };
 
-  return valueOf;
+  return lanesOf;
 }

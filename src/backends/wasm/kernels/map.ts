@@ -39,7 +39,7 @@ export function mapFunction(context: Context, kernel: Kernel, name: string): Cal
       const emitCells = (column: IntLike): void => {
         const sources = row.sources(column);
         const fromBlock = typeof column === 'number' ? at(block, column) : at(fn.let(block.add(column)));
-        const valueOf = cellEmitter(kernel, math, {
+        const lanesOf = cellEmitter(kernel, math, {
           ...sources,
           load: (value) => (value === kernel.source ? math.load(fromBlock) : sources.load(value)),
         });
@@ -47,7 +47,7 @@ export function mapFunction(context: Context, kernel: Kernel, name: string): Cal
           typeof column === 'number' ? column + step > columns * FLOAT : columns % lanes > 0;
         const mask = mayOverhang ? row.mask(columns, column) : undefined;
         for (const { reduction, identity, combine, totals } of accumulators) {
-          const value = valueOf(reduction.operands[0]);
+          const value = lanesOf(reduction.operands[0]);
           const padded = !mask
             ? value
             : identity === 0
@@ -56,7 +56,7 @@ export function mapFunction(context: Context, kernel: Kernel, name: string): Cal
           for (const [half, total] of totals.entries()) total.set(combine(total, padded[half]));
         }
         const results = kernel.stores.map(({ value, target }) => ({
-          lanes: mask ? math.map(v128.and, valueOf(value), mask) : valueOf(value),
+          lanes: mask ? math.map(v128.and, lanesOf(value), mask) : lanesOf(value),
           address: row.address(target, column),
         }));
         for (const result of results) math.store(result.address, result.lanes);
