@@ -1,12 +1,17 @@
 import type { Table } from './table.js';
 
+/** A table, with what its format says beyond the cells. */
+export interface SourceTable extends Table {
+  /** The columns to predict. */
+  readonly target?: readonly string[];
+  readonly task?: 'classify' | 'multilabel';
+  /** For images: the file that each row came from. */
+  readonly files?: readonly string[];
+}
+
 /** What a file, a folder or a name holds. */
 export interface Dataset {
-  readonly train: Table;
+  readonly train: SourceTable;
   /** The rows that the data itself sets apart for testing. */
-  readonly test?: Table;
-  /** The columns to predict, where the format says. */
-  readonly target?: readonly string[];
-  /** The task, where the format says. */
-  readonly task?: 'classify' | 'multilabel';
+  readonly test?: SourceTable;
 }

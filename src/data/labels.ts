@@ -1,28 +1,27 @@
 import { DataError } from '../core/errors.js';
 import type { ByteSource } from './byte-reader.js';
+import { isCode } from './cells.js';
+import { Dictionary } from './columns.js';
+import type { SourceTable } from './dataset.js';
 import { readLines } from './lines.js';
 import type { Column, Table } from './table.js';
 
-/** A decimal number. Leading zeros make a name, such as `007`. */
-const NUMBER = /^[+-]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
+const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 
 /** The column `y`: numbers if every label is one, and otherwise text. */
 export function labelColumn(labels: readonly string[]): Column {
-  if (labels.every((label) => NUMBER.test(label))) {
+  if (labels.every((label) => NUMBER.test(label) && !isCode(label))) {
     return { kind: 'numbers', name: 'y', values: Float64Array.from(labels, Number) };
   }
-  const known = new Map<string, number>();
-  const codes = Int32Array.from(labels, (label) => {
-    if (!known.has(label)) known.set(label, known.size);
-    return known.get(label) as number;
-  });
-  return { kind: 'strings', name: 'y', codes, dictionary: [...known.keys()] };
+  const dictionary = new Dictionary('y');
+  const codes = Int32Array.from(labels, (label) => dictionary.code(label));
+  return { kind: 'strings', name: 'y', codes, dictionary: dictionary.entries };
 }
 
 /** Reads one label a line. The number of `rows` tells whether blank lines and the first line are labels. */
-export async function readLabelLines(source: ByteSource, rows: number): Promise<Column> {
+export async function readLabelLines(source: ByteSource, rows: number, encoding?: string): Promise<Column> {
   const lines: string[] = [];
-  for await (const some of readLines(source)) {
+  for await (const some of readLines(source, encoding)) {
     for (const line of some) lines.push(line.trim().replace(/^"(.*)"$/, '$1'));
   }
   while (lines.length > rows && lines.at(-1) === '') lines.pop();
@@ -32,7 +31,7 @@ export async function readLabelLines(source: ByteSource, rows: number): Promise<
 }
 
 /** Adds label columns to a table, in place of any of the same name. */
-export function withLabels(table: Table, labels: readonly Column[], file: string): Table {
+export function withLabels(table: Table, labels: readonly Column[], file: string): SourceTable {
   const [first] = labels;
   const count = first.kind === 'strings' ? first.codes.length : (first.values as Float64Array).length;
   if (count !== table.rows) {
@@ -41,5 +40,5 @@ export function withLabels(table: Table, labels: readonly Column[], file: string
     throw new DataError(`${problem}; give one label for each row.${hint}`, { file });
   }
   const kept = table.columns.filter(({ name }) => !labels.some((label) => label.name === name));
-  return { ...table, columns: [...kept, ...labels] };
+  return { ...table, columns: [...kept, ...labels], target: labels.map(({ name }) => name) };
 }

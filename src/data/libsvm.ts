@@ -1,18 +1,18 @@
 import { DataError, LimitError } from '../core/errors.js';
 import type { SparseMatrix } from '../core/matrix.js';
 import type { ByteSource } from './byte-reader.js';
+import type { SourceTable } from './dataset.js';
 import { labelColumn } from './labels.js';
 import { readLines } from './lines.js';
-import type { Table } from './table.js';
 
 export const MAX_LIBSVM_INDEX = 2 ** 24;
-const [SPACE, HASH, MINUS, POINT, ZERO, COLON] = Array.from(' #-.0:', (sign) => sign.charCodeAt(0));
-const POWERS_OF_TEN = Array.from({ length: 16 }, (_, exponent) => Number(`1e${exponent}`));
+const [SPACE, HASH, COLON] = Array.from(' #:', (sign) => sign.charCodeAt(0));
 const LABELS = /^(?:[\w.+-]+(?:,[\w.+-]+)*)?$/;
 
 export interface LibsvmOptions {
   /** The width that a model was trained on. Entries past it are left out. By default, the highest index plus one. */
   readonly width?: number;
+  readonly encoding?: string;
   readonly onNote?: (note: string) => void;
 }
 
@@ -29,9 +29,9 @@ export function isLibsvm(head: string): boolean {
  * Reads LIBSVM (SVMlight) rows as the sparse column `x` and the labels `y`. Index `i` is always column `i`,
  * so files need not agree on whether they count from 0 or from 1. Several labels stay one text, such as `1,0`.
  */
-export async function readLibsvm(source: ByteSource, options: LibsvmOptions = {}): Promise<Table> {
+export async function readLibsvm(source: ByteSource, options: LibsvmOptions = {}): Promise<SourceTable> {
   const parser = new LibsvmParser(source.name, options);
-  for await (const lines of readLines(source)) parser.add(lines);
+  for await (const lines of readLines(source, options.encoding)) parser.add(lines);
   parser.finish();
   return parser.take();
 }
@@ -40,9 +40,9 @@ export async function readLibsvm(source: ByteSource, options: LibsvmOptions = {}
 export async function* readLibsvmChunks(
   source: ByteSource,
   options: LibsvmOptions = {},
-): AsyncGenerator<Table> {
+): AsyncGenerator<SourceTable> {
   const parser = new LibsvmParser(source.name, options);
-  for await (const lines of readLines(source)) {
+  for await (const lines of readLines(source, options.encoding)) {
     parser.add(lines);
     const table = parser.take();
     if (table.rows > 0) yield table;
@@ -76,7 +76,7 @@ class LibsvmParser {
   }
 
   /** The rows added since the last call. */
-  take(): Table {
+  take(): SourceTable {
     const rows = this.#labels.length;
     const values: SparseMatrix = {
       rows,
@@ -86,10 +86,19 @@ class LibsvmParser {
       values: this.#values.slice(0, this.#entries),
     };
     const y = labelColumn(this.#labels);
+    const task = this.#labels.some((label) => label.includes(',')) ? 'multilabel' : undefined;
     this.#labels = [];
     this.#offsets = [0];
     this.#entries = 0;
-    return { rows, columns: [{ kind: 'vectors', name: 'x', values }, y], source: this.#file };
+    const rowsBefore = this.#rowsSeen - rows;
+    return {
+      rows,
+      columns: [{ kind: 'vectors', name: 'x', values }, y],
+      source: this.#file,
+      rowsBefore,
+      target: ['y'],
+      task,
+    };
   }
 
   finish(): void {
@@ -129,8 +138,8 @@ class LibsvmParser {
 
   /** Adds the entry `index:value` that lies between `start` and `end`, and returns its index. */
   #addEntry(line: string, start: number, colon: number, end: number, previous: number): number {
-    const index = colon < 0 ? Number.NaN : parseDecimal(line, start, colon);
-    const value = Math.fround(parseDecimal(line, colon + 1, end));
+    const index = colon > start ? Number(line.slice(start, colon)) : Number.NaN;
+    const value = colon + 1 < end ? Math.fround(Number(line.slice(colon + 1, end))) : Number.NaN;
     if (!Number.isInteger(index) || index < 0 || !Number.isFinite(value)) {
       const entry = JSON.stringify(line.slice(start, Math.min(end, start + 40)));
       throw this.#error(`${entry} is not index:value; write a whole number, a colon and a finite number.`);
@@ -161,21 +170,4 @@ class LibsvmParser {
   #error(problem: string): DataError {
     return new DataError(problem, { file: this.#file, line: this.#line });
   }
-}
-
-/** The number between `start` and `end`, or NaN. Short plain decimals, nearly all there are, need no substring. */
-function parseDecimal(text: string, start: number, end: number): number {
-  const negative = text.charCodeAt(start) === MINUS;
-  let digits = 0;
-  let whole = 0;
-  let point = -1;
-  for (let at = negative ? start + 1 : start; at < end; at++) {
-    const code = text.charCodeAt(at);
-    if (code === POINT && point < 0) point = at;
-    else if (code >= ZERO && code < ZERO + 10 && ++digits < POWERS_OF_TEN.length)
-      whole = whole * 10 + code - ZERO;
-    else return Number(text.slice(start, end));
-  }
-  if (digits === 0) return Number.NaN;
-  return (negative ? -whole : whole) / POWERS_OF_TEN[point < 0 ? 0 : end - point - 1];
 }

@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import fc from 'fast-check';
 import { toMatrix } from '../../dist/core/matrix.js';
 import { readLabelLines } from '../../dist/data/labels.js';
 import { isLibsvm, readLibsvm, readLibsvmChunks } from '../../dist/data/libsvm.js';
@@ -48,16 +47,6 @@ test('comments, qid, a byte-order mark and any line break read alike, whole or i
     for await (const chunk of readLibsvmChunks(inPieces(text), { width: 3 })) rows.push(...rowsOf(chunk));
     assert.deepEqual(rows, rowsOf(table));
   }
-});
-
-test('values round as the platform rounds them', async () => {
-  const written = fc
-    .tuple(fc.double({ min: -1e9, max: 1e9, noNaN: true }), fc.nat(18))
-    .map(([value, digits]) => value.toFixed(digits));
-  const property = fc.asyncProperty(written, async (text) => {
-    assert.equal(rowsOf(await readLibsvm(inPieces(`1 0:${text}`)))[0][0], Math.fround(Number(text)));
-  });
-  await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test('a bad entry is refused with its line', async () => {

@@ -1,12 +1,9 @@
 import { LimitError } from '../../core/errors.js';
 import type { DenseMatrix } from '../../core/matrix.js';
 import type { ByteReader } from '../byte-reader.js';
-import type { Column, ImageShape, Table, VectorColumn } from '../table.js';
+import { type Column, type ImageShape, TABLE_LIMITS, type Table, type VectorColumn } from '../table.js';
 import { decodeElements, type ElementType, elementSize } from './elements.js';
 
-/** The most values in one matrix: the longest typed array that every supported runtime has. */
-export const MAX_MATRIX_VALUES = 2 ** 32 - 1;
-export const MAX_ROWS = 2 ** 31 - 1;
 /** Values converted at a time, which bounds the memory needed beside the result. */
 const BLOCK_VALUES = 2 ** 16;
 
@@ -34,7 +31,8 @@ export async function* readArrayChunks(array: StoredArray): AsyncGenerator<Table
   const { rows, columns } = checkSize(array, Infinity);
   const step = Math.ceil((16 * BLOCK_VALUES) / Math.max(columns, 64));
   for (let row = 0; row < rows; row += step) {
-    yield toTable(array, await readRows(array, Math.min(step, rows - row), columns));
+    const values = await readRows(array, Math.min(step, rows - row), columns);
+    yield { ...toTable(array, values), rowsBefore: row };
   }
   await array.reader.expectEnd();
 }
@@ -56,15 +54,15 @@ export async function readArrayLabels(array: StoredArray): Promise<Column[]> {
 
 function checkSize(
   { reader, shape, type }: StoredArray,
-  maxValues = MAX_MATRIX_VALUES,
+  maxValues: number = TABLE_LIMITS.values,
 ): { rows: number; columns: number } {
   const rows = shape[0] ?? 1;
   const columns = shape.slice(1).reduce((product, size) => product * size, 1);
   const described = `its header gives the shape ${shape.join(' x ')}`;
   if (rows * columns === 0) throw reader.error(`the array is empty: ${described}.`);
   reader.expect(rows * columns * elementSize(type));
-  if (rows > MAX_ROWS || columns > MAX_ROWS || rows * columns > maxValues) {
-    const limit = `the limit is ${MAX_ROWS} rows and ${MAX_MATRIX_VALUES} values`;
+  if (rows > TABLE_LIMITS.rows || columns > TABLE_LIMITS.values || rows * columns > maxValues) {
+    const limit = `the limit is ${TABLE_LIMITS.rows} rows and ${TABLE_LIMITS.values} values`;
     throw new LimitError(`${described}, and ${limit}. If the file is not damaged, use a part of it.`, {
       file: reader.name,
     });

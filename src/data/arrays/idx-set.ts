@@ -1,4 +1,5 @@
 import type { ByteSource } from '../byte-reader.js';
+import type { SourceTable } from '../dataset.js';
 import { withLabels } from '../labels.js';
 import type { Table } from '../table.js';
 import { readArray, readArrayLabels } from './array.js';
@@ -19,6 +20,11 @@ export interface IdxSet {
 
 const FILE_NAME = /^(.*?)(?:(train|t10k|test)[-_.])?(images|labels)[-_.]idx\d(?:[-_.][a-z]+)?(?:\.gz)?$/i;
 
+/** Whether a file is named as part of an IDX set. */
+export function isIdxName(name: string): boolean {
+  return FILE_NAME.test(name);
+}
+
 /** Groups paths into sets by their names, and passes over all other files. Plain files win over gzipped ones. */
 export function findIdxSets(paths: readonly string[]): IdxSet[] {
   const sets = new Map<string, IdxSet>();
@@ -36,14 +42,16 @@ export function findIdxSets(paths: readonly string[]): IdxSet[] {
 }
 
 /** Reads the images of one part as `x`, and its labels, if given, as `y`. */
-export async function readIdxPart(images: ByteSource, labels?: ByteSource): Promise<Table> {
+export async function readIdxPart(images: ByteSource, labels?: ByteSource): Promise<SourceTable> {
   const table = await readArray(await openIdx(images));
   // EMNIST stores each image transposed, and nothing but the file's name says so.
   const upright = /(^|[\\/])emnist[^\\/]*$/i.test(images.name) ? transposeImages(table) : table;
   if (!labels) return upright;
   // QMNIST follows each class with seven facts about its writer.
-  const [first] = await readArrayLabels(await openIdx(labels));
-  return withLabels(upright, [{ ...first, name: 'y' }], labels.name);
+  const stored = await openIdx(labels);
+  const [first] = await readArrayLabels(stored);
+  const task = stored.type.startsWith('f') ? undefined : 'classify';
+  return { ...withLabels(upright, [{ ...first, name: 'y' }], labels.name), task };
 }
 
 function transposeImages(table: Table): Table {

@@ -1,5 +1,4 @@
-import type { Dataset } from '../dataset.js';
-import type { Table } from '../table.js';
+import type { Dataset, SourceTable } from '../dataset.js';
 
 const SIDE = 8;
 const LEVELS = 16;
@@ -17,10 +16,10 @@ export async function loadDigits(): Promise<Required<Dataset>> {
   const test: string[] = [];
   for (const line of DIGIT_LINES.split('\n'))
     (++seen[Number(line[0])] % TEST_EVERY ? train : test).push(line);
-  return { train: toTable(train), test: toTable(test), target: ['y'], task: 'classify' };
+  return { train: toTable(train), test: toTable(test) };
 }
 
-function toTable(lines: readonly string[]): Table {
+function toTable(lines: readonly string[]): SourceTable {
   const rows = lines.length;
   const columns = SIDE * SIDE;
   const values = new Uint8Array(rows * columns);
@@ -36,5 +35,7 @@ function toTable(lines: readonly string[]): Table {
       { kind: 'numbers', name: 'y', values: Float64Array.from(lines, (line) => Number(line[0])) },
     ],
     source: 'digits',
+    target: ['y'],
+    task: 'classify',
   };
 }

@@ -1,6 +1,6 @@
 import { DataError, LimitError } from '../../core/errors.js';
-import { MAX_MATRIX_VALUES } from '../arrays/array.js';
-import type { ImageShape, Table } from '../table.js';
+import type { SourceTable } from '../dataset.js';
+import { type ImageShape, TABLE_LIMITS } from '../table.js';
 import { decodeImage, type Picture } from './decode.js';
 import { isGrey, resize } from './resize.js';
 
@@ -23,11 +23,11 @@ export async function readImages(
   files: readonly ImageFile[],
   source: string,
   size?: ImageSize,
-): Promise<Table> {
+): Promise<SourceTable> {
   if (files.length === 0) throw new DataError('there are no PNG or JPEG images here.', { file: source });
   const { width, height, channels: wanted } = size ?? (await chooseSize(files));
-  if (files.length * width * height * (wanted ?? 3) > MAX_MATRIX_VALUES) {
-    const problem = `${files.length} images of ${width} x ${height} pass the limit of ${MAX_MATRIX_VALUES} values`;
+  if (files.length * width * height * (wanted ?? 3) > TABLE_LIMITS.values) {
+    const problem = `${files.length} images of ${width} x ${height} pass the limit of ${TABLE_LIMITS.values} values`;
     throw new LimitError(`${problem}; choose a smaller \`imageSize\`.`, { file: source });
   }
   const pictures: Picture[] = [];

@@ -1,0 +1,107 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { DataError } from '../core/errors.js';
+import type { SourceTable } from '../data/dataset.js';
+import { type ImageFile, readImages } from '../data/images/images.js';
+import { labelColumn, withLabels } from '../data/labels.js';
+import { explain } from './file-error.js';
+import { listFiles } from './folder.js';
+import type { DataOptions, Layout, Part, Parts } from './parts.js';
+
+export const IMAGE_NAME = /\.(png|jpe?g)$/i;
+const TRAIN_FOLDER = /^train(ing)?$/i;
+const TEST_FOLDERS = [/^test(ing)?$/i, /^val(id|idation)?$/i];
+const IMAGES_IN_CHUNK = 256;
+
+/** A subfolder of images for each class; or the same under `train` and `test`; or images with no classes. */
+export function imageFolderParts(folder: string, options: DataOptions): Parts {
+  const all = listFiles(folder);
+  const images = all.filter((names) => IMAGE_NAME.test(names.at(-1) as string));
+  if (images.length === 0) {
+    const example = all.length > 0 ? `; to read one file, name it, as in ${join(folder, ...all[0])}` : '';
+    throw new DataError(`this folder holds neither an IDX set nor PNG or JPEG images${example}.`, {
+      file: folder,
+    });
+  }
+  const stray = all.find((names) => !IMAGE_NAME.test(names.at(-1) as string));
+  if (stray) {
+    const count = all.length - images.length;
+    options.onNote?.(
+      `Skipped what is neither PNG nor JPEG: ${join(folder, ...stray)}${count > 1 ? ` and ${count - 1} more` : ''}.`,
+    );
+  }
+  const holding = (name: RegExp, levels: number): string | undefined =>
+    images.find((names) => names.length > levels && name.test(names[0]))?.[0];
+  const under = (top: string): Part =>
+    classesPart(
+      join(folder, top),
+      images.filter((names) => names[0] === top).map((names) => names.slice(1)),
+      options,
+    );
+  // A class may be called "train" too, but then it holds images and not folders of them.
+  const train = holding(TRAIN_FOLDER, 2);
+  const test = holding(TEST_FOLDERS[0], 2) ?? holding(TEST_FOLDERS[1], 2);
+  return train
+    ? { train: under(train), test: test ? under(test) : undefined }
+    : { train: classesPart(folder, images, options) };
+}
+
+/** Images brought to the size that training fixed, or else to one chosen now. */
+export function imagePart(
+  files: readonly ImageFile[],
+  source: string,
+  { imageSize }: DataOptions,
+): Required<Part> {
+  const read = async (some: readonly ImageFile[], { schema, vector }: Layout): Promise<SourceTable> => {
+    if (schema && !vector?.image) {
+      throw new DataError('the model was not trained on images; give it data like its own.', {
+        file: source,
+      });
+    }
+    return readImages(some, source, vector?.image ?? imageSize);
+  };
+  return {
+    read: (layout) => read(files, layout),
+    async *chunks(layout) {
+      for (let at = 0; at < files.length; at += IMAGES_IN_CHUNK) {
+        yield { ...(await read(files.slice(at, at + IMAGES_IN_CHUNK), layout)), rowsBefore: at };
+      }
+    },
+  };
+}
+
+function classesPart(folder: string, images: readonly string[][], options: DataOptions): Part {
+  const partOf = (some: readonly string[][]): Required<Part> =>
+    imagePart(
+      some.map((names) => imageFile(join(folder, ...names))),
+      folder,
+      options,
+    );
+  const all = partOf(images);
+  const classed = images.filter((names) => names.length > 1);
+  if (classed.length === 0 || options.labels) return all;
+  const read = async (layout: Layout): Promise<SourceTable> => {
+    const loose = images.length - classed.length;
+    if (loose > 0)
+      options.onNote?.(
+        `Skipped the images that lie in ${folder} itself (${loose}), since they have no class.`,
+      );
+    const labels = labelColumn(classed.map((names) => names[0]));
+    return { ...withLabels(await partOf(classed).read(layout), [labels], folder), task: 'classify' };
+  };
+  return { read, chunks: all.chunks };
+}
+
+function imageFile(name: string): ImageFile {
+  const bytes = async (): Promise<Uint8Array> => {
+    // Reading a small file synchronously is several times faster; the pause keeps the event loop turning.
+    await setImmediate();
+    try {
+      return readFileSync(name);
+    } catch (error) {
+      throw explain(error, `cannot read ${name}`);
+    }
+  };
+  return { name, bytes };
+}
