@@ -15,6 +15,7 @@ export {
   type SparseMatrix,
   toMatrix,
 } from './core/matrix.js';
+export type { Dataset, SourceTable } from './data/dataset.js';
 export { readCsv, readJson, readParquet } from './data/readers.js';
 export type { Column, ReadOptions, Table } from './data/table.js';
 export { columnIndex, tensor } from './graph/leaves.js';

@@ -4,7 +4,7 @@ import { isCode } from './cells.js';
 import { Dictionary } from './columns.js';
 import type { SourceTable } from './dataset.js';
 import { readLines } from './lines.js';
-import type { Column, Table } from './table.js';
+import type { Column } from './table.js';
 
 const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 
@@ -30,8 +30,8 @@ export async function readLabelLines(source: ByteSource, rows: number, encoding?
   return labelColumn(hasHeading ? labels.slice(1) : labels);
 }
 
-/** Adds label columns to a table, in place of any of the same name. */
-export function withLabels(table: Table, labels: readonly Column[], file: string): SourceTable {
+/** Adds label columns to a table, in place of those that it came with. */
+export function withLabels(table: SourceTable, labels: readonly Column[], file: string): SourceTable {
   const [first] = labels;
   const count = first.kind === 'strings' ? first.codes.length : (first.values as Float64Array).length;
   if (count !== table.rows) {
@@ -39,6 +39,11 @@ export function withLabels(table: Table, labels: readonly Column[], file: string
     const problem = `there are ${count} labels for the ${table.rows} rows of ${table.source}`;
     throw new DataError(`${problem}; give one label for each row.${hint}`, { file });
   }
-  const kept = table.columns.filter(({ name }) => !labels.some((label) => label.name === name));
+  const kept = table.columns.filter(({ name }) => !table.target?.includes(name));
+  const clash = kept.find(({ name }) => labels.some((label) => label.name === name));
+  if (clash) {
+    const problem = `the labels in ${file} take this name; rename the column, or give it as \`target\` in their place.`;
+    throw new DataError(problem, { file: table.source, column: clash.name });
+  }
   return { ...table, columns: [...kept, ...labels], target: labels.map(({ name }) => name) };
 }

@@ -5,23 +5,24 @@ import { loadDigits } from '../data/digits/digits.js';
 import { explain } from './file-error.js';
 import { idxFileParts, idxFolderParts } from './idx-files.js';
 import { layoutOfTable } from './layout.js';
-import { openFile, STANDARD_INPUT } from './open-file.js';
+import { openFile, STANDARD_INPUT, splitMember } from './open-file.js';
 import type { DataOptions, Layout, Part, Parts } from './parts.js';
 
 /** Reads a file, a folder, `-` (standard input) or a named set, with its test part if it has one. */
-export async function readDataset(source: string, options: DataOptions = {}): Promise<Dataset> {
-  const parts = await findParts(source, options);
+export async function readDataset(
+  source: string,
+  options: DataOptions = {},
+  layout: Layout = {},
+): Promise<Dataset> {
+  const { train: first, test: second, close } = await findParts(source, options);
   try {
-    const training = readLabelled(parts.train, {}, options);
-    // Only images wait for the size that the training part settles on; other parts load side by side.
-    const layout = parts.test?.chunks ? training.then((table) => layoutOfTable(table)) : {};
-    const [train, test] = await Promise.all([
-      training,
-      Promise.resolve(layout).then((fixed) => parts.test?.read(fixed)),
-    ]);
+    const training = readPart(first, layout, options);
+    const testing = async (part: Part): Promise<SourceTable> =>
+      readPart(part, part.resizes ? layoutOfTable(await training) : layout, {});
+    const [train, test] = await Promise.all([training, second && testing(second)]);
     return { train, test };
   } finally {
-    await parts.close?.();
+    await close?.();
   }
 }
 
@@ -33,7 +34,7 @@ export async function readTable(
 ): Promise<SourceTable> {
   const { train, test, named = test ?? train, close } = await findParts(source, options);
   try {
-    return nameVector(await readLabelled(named, layout, options), layout);
+    return await readPart(named, layout, options);
   } finally {
     await close?.();
   }
@@ -48,23 +49,33 @@ export async function* readChunks(
   const { train, test, named = test ?? train, close } = await findParts(source, options);
   try {
     for await (const table of named.chunks?.(layout) ?? [await named.read(layout)])
-      yield nameVector(table, layout);
+      yield rename(table, layout);
   } finally {
     await close?.();
   }
 }
 
-async function readLabelled(part: Part, layout: Layout, options: DataOptions): Promise<SourceTable> {
+async function readPart(part: Part, layout: Layout, options: DataOptions): Promise<SourceTable> {
   const table = await part.read(layout);
-  return options.labels ? (await import('./formats.js')).addLabels(table, options.labels, options) : table;
+  if (!options.labels) return rename(table, layout);
+  const { addLabels } = await import('./formats.js');
+  return rename(await addLabels(table, options.labels, options), layout);
 }
 
-/** A bare matrix or an image stands for the model's one vector, whatever that was called in training. */
-function nameVector(table: SourceTable, { vector }: Layout): SourceTable {
-  const [first, ...others] = table.columns;
-  const isBare =
-    first?.kind === 'vectors' && first.name === 'x' && others.length === (table.target?.length ?? 0);
-  return vector && isBare ? { ...table, columns: [{ ...first, name: vector.name }, ...others] } : table;
+/** A bare matrix and bare labels stand for the model's vector and targets, whatever those were called in training. */
+function rename(table: SourceTable, { vector, schema }: Layout): SourceTable {
+  const { target = [], columns } = table;
+  const names = new Map<string, string>();
+  if (schema?.targets.length === target.length)
+    for (const [at, name] of target.entries()) names.set(name, schema.targets[at]);
+  if (vector && columns.length === target.length + 1 && columns[0].kind === 'vectors')
+    names.set(columns[0].name, vector.name);
+  const renamed = (name: string): string => names.get(name) ?? name;
+  return {
+    ...table,
+    columns: columns.map((column) => ({ ...column, name: renamed(column.name) })),
+    target: table.target?.map(renamed),
+  };
 }
 
 async function findParts(source: string, options: DataOptions): Promise<Parts> {
@@ -78,7 +89,7 @@ async function findParts(source: string, options: DataOptions): Promise<Parts> {
   } catch (error) {
     throw explain(error, `cannot read ${source}`);
   }
-  const { fileParts, splitMember } = await import('./formats.js');
+  const { fileParts } = await import('./formats.js');
   const [path, member] = splitMember(source);
   const file = await openFile(path);
   try {

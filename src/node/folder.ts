@@ -1,6 +1,7 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
+export const IMAGE_NAME = /\.(png|jpe?g)$/i;
 /** What desktops and archivers leave behind, beside the names that start with a dot. */
 const LITTER = /^(\.|__MACOSX$|Thumbs\.db$|desktop\.ini$)/i;
 

@@ -9,22 +9,19 @@ import { isLibsvm, readLibsvm, readLibsvmChunks } from '../data/libsvm.js';
 import type { ParquetFile } from '../data/parquet.js';
 import type { ReadOptions } from '../data/table.js';
 import { imagePart } from './image-folder.js';
-import { allBytes, type OpenFile, withFile } from './open-file.js';
+import { allBytes, type OpenFile, splitMember, withFile } from './open-file.js';
 import type { DataOptions, Layout, Part, Parts } from './parts.js';
 
-/** Files that people bring and no reader takes, by their first bytes. */
+/** Files that people bring and no reader takes, by their first bytes in hexadecimal. */
 const UNREADABLE: readonly (readonly [RegExp, string])[] = [
-  [/^(PK\x03\x04|\xd0\xcf\x11\xe0)/, 'a zip archive or a spreadsheet; unpack it, or save it as CSV'],
-  [/^(BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd)/, 'compressed with bzip2, xz or zstd; unpack it, or use gzip'],
-  [/^(GIF8[79]a|RIFF....WEBP|....ftyp(hei|avi))/s, 'an image, but neither PNG nor JPEG; convert it to one'],
-  [/^.{4}\0{4}\{"/s, 'a model, where data was expected; the order is <model> <data>'],
+  [/^(504b0304|d0cf11e0)/, 'a zip archive or a spreadsheet; unpack it, or save it as CSV'],
+  [/^(425a68..314159|fd377a585a|28b52ffd)/, 'compressed with bzip2, xz or zstd; unpack it, or use gzip'],
+  [
+    /^(474946383[79]61|.{16}57454250|0000....66747970)/,
+    'an image or a video, but neither PNG nor JPEG; convert it',
+  ],
+  [/^.{8}000000007b22/, 'a model, where data was expected; the order is <model> <data>'],
 ];
-
-/** Splits `archive.npz:name` into the file and the one array meant. */
-export function splitMember(source: string): [path: string, member?: string] {
-  const match = /^(.*\.npz):([^\\/]+)$/i.exec(source);
-  return match ? [match[1], match[2]] : [source];
-}
 
 /** Chooses the reader by a file's first bytes, or else by its name. Each heavy reader loads when it is needed. */
 export async function fileParts(file: OpenFile, options: DataOptions, member?: string): Promise<Parts> {
@@ -45,7 +42,9 @@ export async function fileParts(file: OpenFile, options: DataOptions, member?: s
     const { readParquet, readParquetChunks } = await import('../data/parquet.js');
     return tableParts(await randomAccess(file), readParquet, readParquetChunks, textOptions);
   }
-  const unreadable = UNREADABLE.find(([pattern]) => pattern.test(start));
+  const unreadable = UNREADABLE.find(([pattern]) =>
+    pattern.test(Buffer.from(head.subarray(0, 16)).toString('hex')),
+  );
   if (unreadable) throw new DataError(`this is ${unreadable[1]}.`, { file: name });
   if (named('json|jsonl|ndjson') || (!named('csv|tsv') && /^\s*(\[\s*)?\{\s*"/.test(text))) {
     const { readJson, readJsonChunks } = await import('../data/json.js');

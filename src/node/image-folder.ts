@@ -6,10 +6,9 @@ import type { SourceTable } from '../data/dataset.js';
 import { type ImageFile, readImages } from '../data/images/images.js';
 import { labelColumn, withLabels } from '../data/labels.js';
 import { explain } from './file-error.js';
-import { listFiles } from './folder.js';
+import { IMAGE_NAME, listFiles } from './folder.js';
 import type { DataOptions, Layout, Part, Parts } from './parts.js';
 
-export const IMAGE_NAME = /\.(png|jpe?g)$/i;
 const TRAIN_FOLDER = /^train(ing)?$/i;
 const TEST_FOLDERS = [/^test(ing)?$/i, /^val(id|idation)?$/i];
 const IMAGES_IN_CHUNK = 256;
@@ -62,6 +61,7 @@ export function imagePart(
     return readImages(some, source, vector?.image ?? imageSize);
   };
   return {
+    resizes: true,
     read: (layout) => read(files, layout),
     async *chunks(layout) {
       for (let at = 0; at < files.length; at += IMAGES_IN_CHUNK) {
@@ -90,7 +90,7 @@ function classesPart(folder: string, images: readonly string[][], options: DataO
     const labels = labelColumn(classed.map((names) => names[0]));
     return { ...withLabels(await partOf(classed).read(layout), [labels], folder), task: 'classify' };
   };
-  return { read, chunks: all.chunks };
+  return { ...all, read };
 }
 
 function imageFile(name: string): ImageFile {

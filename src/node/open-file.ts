@@ -77,6 +77,12 @@ export async function allBytes({ chunks }: OpenFile): Promise<Uint8Array> {
   return all.length === 1 ? all[0] : Buffer.concat(all);
 }
 
+/** Splits `archive.npz:name` into the file and the one array meant. */
+export function splitMember(source: string): [path: string, member?: string] {
+  const match = /^(.*\.npz):([^\\/]+)$/i.exec(source);
+  return match ? [match[1], match[2]] : [source];
+}
+
 export function isGzip(head: Uint8Array): boolean {
   return head[0] === 0x1f && head[1] === 0x8b;
 }

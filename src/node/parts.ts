@@ -19,6 +19,8 @@ export interface Layout {
 /** Rows that have been found but not yet read. */
 export interface Part {
   read(layout: Layout): Promise<SourceTable>;
+  /** Its images take their size from the layout, so a test part must wait for the training part. */
+  readonly resizes?: boolean;
   /** The same rows a few at a time, where the format allows. They need not have their labels. */
   chunks?(layout: Layout): AsyncIterable<SourceTable>;
 }

@@ -1,4 +1,5 @@
-import { access, constants, open, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { rmSync } from 'node:fs';
+import { access, constants, open, realpath, rename, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { explain, FileError } from './file-error.js';
 
@@ -21,17 +22,16 @@ export async function writeAtomically(
       `.steepest-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`,
     );
     const file = await open(draft, 'wx', earlier?.mode);
+    const discard = (): void => rmSync(draft, { force: true });
+    process.once('exit', discard);
     try {
-      try {
-        await writeFile(file, content);
-        await file.sync();
-      } finally {
-        await file.close();
-      }
+      await writeFile(file, content)
+        .then(() => file.sync())
+        .finally(() => file.close());
       await rename(draft, target);
-    } catch (error) {
-      await rm(draft, { force: true });
-      throw error;
+    } finally {
+      process.off('exit', discard);
+      discard();
     }
   } catch (error) {
     throw explain(error, `cannot write ${path}`);

@@ -45,6 +45,7 @@ export async function readImages(
     rows,
     columns: [{ kind: 'vectors', name: 'x', values: { rows, columns, values }, image }],
     source,
+    files: files.map(({ name }) => name),
   };
 }
 

@@ -1,0 +1,57 @@
+import { type Flags, namesIn, type OptionName } from './options.js';
+
+export interface Command {
+  /** As help shows them. The last may end in `...`, and may then be repeated. */
+  readonly operands: readonly string[];
+  readonly summary: string;
+  readonly examples: readonly string[];
+  readonly options: readonly OptionName[];
+  /** Each command loads only its own code. */
+  load(): Promise<{ run(operands: readonly string[], flags: Flags): Promise<void> }>;
+}
+
+const USING_A_MODEL: OptionName[] = [...namesIn('Reading'), 'threads', 'backend', 'wideVectors'];
+
+export const COMMANDS: Record<string, Command> = {
+  train: {
+    operands: ['<data>'],
+    summary: 'Train a model, and evaluate it if there are test rows',
+    examples: [
+      'steepest train digits',
+      'steepest train penguins.csv --target species --out penguins.safetensors',
+      'steepest train vectors.npy --labels labels.txt --hidden none',
+    ],
+    options: [
+      ...namesIn('Data', 'Reading', 'Network', 'Training', 'Running'),
+      'out',
+      'allClasses',
+      'json',
+      'quiet',
+    ],
+    load: () => import('./commands/train.js'),
+  },
+  evaluate: {
+    operands: ['<model>', '<data>'],
+    summary: 'Score a model on labelled rows, beside a baseline',
+    examples: ['steepest evaluate penguins.safetensors test.csv'],
+    options: ['labels', ...USING_A_MODEL, 'allClasses', 'json'],
+    load: () => import('./commands/evaluate.js'),
+  },
+  predict: {
+    operands: ['<model>', '<data>...'],
+    summary: 'Print a prediction for each row, in order',
+    examples: [
+      'steepest predict penguins.safetensors new.csv --keep id',
+      'steepest predict digits.safetensors seven.png --format jsonl',
+    ],
+    options: [...USING_A_MODEL, 'out', 'format', 'keep', 'json'],
+    load: () => import('./commands/predict.js'),
+  },
+  inspect: {
+    operands: ['<model>'],
+    summary: "Show a model's inputs, classes, recipe and training",
+    examples: ['steepest inspect penguins.safetensors'],
+    options: ['allClasses', 'json'],
+    load: () => import('./commands/inspect.js'),
+  },
+};

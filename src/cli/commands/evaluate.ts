@@ -1,0 +1,17 @@
+import { readTable } from '../../node/data.js';
+import { layoutOf } from '../../node/layout.js';
+import { loadModel } from '../../node/models.js';
+import { evaluationBlocks } from '../display/evaluation.js';
+import { results } from '../display/screen.js';
+import type { Flags } from '../options.js';
+import { dataOptions, note, requireLabels } from '../reading.js';
+
+export async function run([path, source]: readonly string[], flags: Flags): Promise<void> {
+  const model = await loadModel(path, { backend: flags.backend, threads: flags.threads });
+  const table = await readTable(source, layoutOf(model), dataOptions(flags));
+  requireLabels(table, '--labels');
+  const evaluation = model.evaluate(table);
+  for (const text of [...(table.notes ?? []), ...evaluation.notes]) note(text);
+  if (flags.json) results.json(evaluation);
+  else results.print(...evaluationBlocks(results, 'Scores', evaluation, flags.allClasses));
+}

@@ -1,0 +1,30 @@
+import { loadModel } from '../../node/models.js';
+import { lossCurves } from '../display/curve.js';
+import { describeRun, outlineBlocks } from '../display/plan.js';
+import { describeEpoch } from '../display/progress.js';
+import { results } from '../display/screen.js';
+import { printable, wrap } from '../display/text.js';
+import { type Flags, withFlagNames } from '../options.js';
+
+export async function run([path]: readonly string[], flags: Flags): Promise<void> {
+  const model = await loadModel(path);
+  const { task, targets, classes, columns, inputs, outputs, parameters, recipe } = model;
+  const { history, bestEpoch, ending, backend, seconds, notes } = model;
+  if (flags.json) {
+    const outline = { task, targets, classes, columns, inputs, outputs, parameters, recipe };
+    return results.json({ ...outline, history, bestEpoch, ending, backend, seconds, notes });
+  }
+  const best = history[bestEpoch - 1];
+  const facts = [
+    ['trained', describeRun(model)],
+    ...(best ? [['scores', describeEpoch(best).join(', ')]] : []),
+  ];
+  const noteLines = notes.flatMap((text) =>
+    wrap(`  ${printable(withFlagNames(text))}`, results.width, '    '),
+  );
+  results.print(
+    ...outlineBlocks(results, model, facts, flags.allClasses),
+    results.interactive ? lossCurves(results, history) : [],
+    notes.length > 0 ? [results.bold('Notes from training'), ...noteLines] : [],
+  );
+}

@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { UsageError } from '../../core/errors.js';
+import type { Model } from '../../model/model.js';
+import { readChunks } from '../../node/data.js';
+import { layoutOf } from '../../node/layout.js';
+import { loadModel } from '../../node/models.js';
+import { writeAtomically } from '../../node/write.js';
+import type { Flags } from '../options.js';
+import { checkOutput, INTERRUPTED } from '../outputs.js';
+import { csvWriter, jsonLinesWriter, keptColumns } from '../predictions.js';
+import { dataOptions, note } from '../reading.js';
+
+/** About this many characters are written at a time. */
+const BLOCK = 2 ** 16;
+
+export async function run([path, ...sources]: readonly string[], flags: Flags): Promise<void> {
+  if (flags.json && flags.format === 'csv')
+    throw new UsageError('--json and --format csv disagree; remove one.');
+  await checkOutput('--out', flags.out, [path, ...sources]);
+  const model = await loadModel(path, { backend: flags.backend, threads: flags.threads });
+  const blocks = predictionBlocks(model, sources, flags);
+  if (flags.out) {
+    // Ending by `exit` lets the unfinished draft be removed.
+    process.once('SIGINT', () => process.exit(INTERRUPTED));
+    return writeAtomically(flags.out, blocks);
+  }
+  for await (const block of blocks) if (!process.stdout.write(block)) await once(process.stdout, 'drain');
+}
+
+async function* predictionBlocks(
+  model: Model,
+  sources: readonly string[],
+  flags: Flags,
+): AsyncGenerator<string> {
+  const writer = flags.json || flags.format === 'jsonl' ? jsonLinesWriter() : csvWriter(model);
+  const layout = layoutOf(model, flags.keep);
+  let heading: string | undefined;
+  for (const source of sources) {
+    for await (const table of readChunks(source, layout, dataOptions(flags))) {
+      for (const text of table.notes ?? []) note(text);
+      const kept = keptColumns(table, flags.keep ?? []);
+      const answers = model.predict(table, { onNote: note });
+      const own = writer.heading(kept);
+      if (own !== (heading ?? own))
+        throw new UsageError('Image files and other data need a command each, since their columns differ.');
+      let block = heading === undefined ? own : '';
+      heading = own;
+      for (let row = 0; row < answers.length; row++) {
+        block += writer.line(answers[row], kept, row);
+        if (block.length < BLOCK) continue;
+        yield block;
+        block = '';
+      }
+      yield block;
+    }
+  }
+}

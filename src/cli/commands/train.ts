@@ -1,0 +1,152 @@
+import { SteepestError, UsageError } from '../../core/errors.js';
+import type { Dataset } from '../../data/dataset.js';
+import type { Model } from '../../model/model.js';
+import type { TrainingPlan, TrainOptions } from '../../model/options.js';
+import { readDataset, readTable } from '../../node/data.js';
+import { layoutOf, layoutOfTable } from '../../node/layout.js';
+import { STANDARD_INPUT } from '../../node/open-file.js';
+import { writeAtomically } from '../../node/write.js';
+import { evaluationBlocks } from '../display/evaluation.js';
+import { grouped } from '../display/numbers.js';
+import { describeRun, outlineBlocks } from '../display/plan.js';
+import { describeEpoch, ProgressView } from '../display/progress.js';
+import { notes, results } from '../display/screen.js';
+import { wrap } from '../display/text.js';
+import { type Flags, namesIn } from '../options.js';
+import { checkOutput, INTERRUPTED } from '../outputs.js';
+import { dataOptions, note, requireLabels } from '../reading.js';
+
+/** The flags that the library takes as they are. */
+const PASSED_ON = [
+  ...namesIn('Network', 'Training'),
+  ...([
+    'target',
+    'task',
+    'ignore',
+    'validation',
+    'classWeights',
+    'rowWeights',
+    'threads',
+    'backend',
+  ] as const),
+];
+
+export async function run([source]: readonly string[], flags: Flags): Promise<void> {
+  const options: TrainOptions = {
+    ...Object.fromEntries(PASSED_ON.map((name) => [name, flags[name]])),
+    columns: flags.column && Object.fromEntries(flags.column),
+  };
+  await checkFiles(source, flags);
+  const { checkOptions } = await import('../../model/check-options.js');
+  checkOptions(options);
+  const { loadModel, readModelBytes, saveModel } = await import('../../node/models.js');
+  const from = flags.from ? await loadModel(flags.from) : undefined;
+  const resume = flags.resume ? await readModelBytes(flags.resume) : undefined;
+  const [data, { train }] = await Promise.all([
+    readData(source, flags, from),
+    import('../../model/train.js'),
+  ]);
+
+  const interrupt = new AbortController();
+  let view: ProgressView | undefined;
+  const { checkpoint, out } = flags;
+  // What the format suggests gives way to the user's target, and to a stored model's own.
+  const retargeted = flags.target?.some((name) => !data.train.target?.includes(name));
+  const suggested = from || resume || retargeted ? undefined : data.train;
+  const model = await train(data.train, {
+    ...options,
+    target: flags.target ?? suggested?.target,
+    task: flags.task ?? suggested?.task,
+    test: data.test,
+    from,
+    resume,
+    checkpoint: checkpoint ? (bytes) => writeAtomically(checkpoint, bytes) : undefined,
+    signal: interrupt.signal,
+    onNote: note,
+    onStart: (plan) => {
+      // From here on there is something to keep. A second Ctrl-C ends the process at once.
+      const stop = (): void => interrupt.abort(new SteepestError('Interrupted before the first step.'));
+      process.once('SIGINT', stop).once('SIGTERM', stop);
+      view = flags.quiet ? undefined : announce(plan, data, flags);
+    },
+    onProgress: (progress) => view?.progress(progress),
+    onEpoch: (record) => view?.epoch(record),
+  });
+  view?.finish(model.history);
+  if (out) await saveModel(model, out);
+  if (model.ending === 'aborted') process.exitCode = INTERRUPTED;
+  if (flags.json) printJson(model);
+  else printSummary(model, flags);
+}
+
+async function checkFiles(
+  source: string,
+  { labels, test, testLabels, out, checkpoint, resume, from }: Flags,
+): Promise<void> {
+  if (testLabels && !test)
+    throw new UsageError('--test-labels needs --test, which names the rows that they belong to.');
+  const inputs = [source, labels, test, testLabels];
+  if (inputs.filter((input) => input === STANDARD_INPUT).length > 1) {
+    throw new UsageError('Standard input can be read only once; give a file for the others.');
+  }
+  await checkOutput('--out', out, [...inputs, checkpoint, resume, from]);
+  await checkOutput('--checkpoint', checkpoint, [...inputs, from]);
+}
+
+async function readData(source: string, flags: Flags, from?: Model): Promise<Dataset> {
+  const options = dataOptions(flags);
+  const fixed = from && layoutOf(from);
+  const data = await readDataset(source, options, fixed);
+  requireLabels(data.train, '--labels');
+  for (const text of data.train.notes ?? []) note(text);
+  if (!flags.test) return { ...data, test: data.test?.target ? data.test : undefined };
+
+  const layout =
+    fixed ?? layoutOfTable(data.train, { ...flags, retyped: flags.column?.map(([name]) => name) });
+  const test = await readTable(flags.test, layout, { ...options, labels: flags.testLabels });
+  requireLabels(test, '--test-labels');
+  for (const text of test.notes ?? []) note(text);
+  return { train: data.train, test };
+}
+
+function announce(plan: TrainingPlan, { test }: Dataset, { allClasses }: Flags): ProgressView {
+  const rows = [
+    `${grouped(plan.trainingRows)} to train on`,
+    plan.validationRows > 0 && `${grouped(plan.validationRows)} held out for validation`,
+    test && `${grouped(test.rows)} to test on`,
+  ];
+  const facts = [
+    ['rows', rows.filter(Boolean).join(', ')],
+    ['backend', plan.backend],
+  ];
+  notes.print(...outlineBlocks(notes, plan, facts, allClasses));
+  notes.print(['']);
+  return new ProgressView(notes, plan);
+}
+
+function printJson({
+  history,
+  test,
+  recipe,
+  backend,
+  seconds,
+  task,
+  classes,
+  columns,
+  bestEpoch,
+  ending,
+  notes,
+}: Model): void {
+  results.json({ history, test, recipe, backend, seconds, task, classes, columns, bestEpoch, ending, notes });
+}
+
+function printSummary(model: Model, { out, allClasses, quiet }: Flags): void {
+  const best = model.history[model.bestEpoch - 1];
+  const scores = best ? `: ${describeEpoch(best).join(', ')}` : '';
+  if (!quiet && !notes.interactive) notes.print(['']);
+  results.print(
+    wrap(`Trained ${describeRun(model)}${scores}.`, results.width),
+    ...(model.test ? evaluationBlocks(results, 'Test', model.test, allClasses) : []),
+    out ? [`Saved ${out}`] : wrap('To keep a model, add --out model.safetensors.', results.width),
+  );
+}

@@ -1,0 +1,36 @@
+// Written without Intl, whose first use costs more than many a training run.
+
+export function grouped(value: number): string {
+  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${grouped(count)} ${count === 1 ? noun : plural}`;
+}
+
+export function percent(share: number, decimals = 2): string {
+  return `${(100 * share).toFixed(decimals)}%`;
+}
+
+/** A loss or an error, to about four digits. */
+export function figure(value: number): string {
+  const size = Math.abs(value);
+  if (size >= 1e12 || (size < 1e-3 && size > 0)) return value.toExponential(2);
+  if (size >= 1000) return grouped(value);
+  return size < 1 ? value.toFixed(4) : value.toPrecision(4);
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 0.9995) return `${Math.round(seconds * 1000)} ms`;
+  if (seconds < 59.95) return `${seconds.toFixed(1)} s`;
+  const whole = Math.round(seconds);
+  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  return `${Math.floor(whole / 3600)} h ${Math.floor(whole / 60) % 60} min`;
+}
+
+export function rate(rowsPerSecond: number): string {
+  if (rowsPerSecond >= 1e6) return `${(rowsPerSecond / 1e6).toFixed(1)}M rows/s`;
+  return rowsPerSecond >= 1e4
+    ? `${Math.round(rowsPerSecond / 1e3)}k rows/s`
+    : `${grouped(rowsPerSecond)} rows/s`;
+}

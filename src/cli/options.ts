@@ -1,0 +1,164 @@
+// Every flag, once. A flag's name is its key in kebab case, and the key is the library's name for the option.
+
+import { COLUMN_KINDS } from '../features/fit.js';
+import { BACKENDS, TASKS } from '../model/options.js';
+import { ACTIVATIONS, LOSSES, OPTIMIZERS, PRESETS, SCHEDULES } from '../model/recipe.js';
+import {
+  choice,
+  number,
+  type Option,
+  readNumber,
+  readPair,
+  repeatable,
+  single,
+  text,
+  toggle,
+} from './option-kinds.js';
+
+export const OPTION_GROUPS = {
+  Data: {
+    target: repeatable(text('COLUMN', 'The column to predict')),
+    labels: text('FILE', 'Labels for a matrix: .npy, IDX, or one label a line'),
+    test: text('DATA', 'Rows to evaluate the finished model on'),
+    testLabels: text('FILE', 'Labels for the --test matrix'),
+    ignore: repeatable(text('COLUMN', 'A column to leave out')),
+    column: repeatable(
+      single(
+        'NAME=KIND',
+        `Set a column's kind: ${COLUMN_KINDS.join(', ')}`,
+        `NAME=KIND with a kind among ${COLUMN_KINDS.join(', ')}`,
+        (given) => readPair(given, (kind) => COLUMN_KINDS.find((known) => known === kind)),
+      ),
+    ),
+    task: choice(TASKS, 'By default chosen from the targets'),
+    validation: number('FRACTION', 'The share of rows held out to choose the best epoch'),
+    classWeights: single(
+      'WEIGHTS',
+      '"balanced", or a list such as fraud=19,fine=1',
+      '"balanced" or a list such as fraud=19,fine=1',
+      readClassWeights,
+    ),
+    rowWeights: text('COLUMN', "The column that holds each row's weight"),
+    imageSize: single(
+      'WxH',
+      'The size to bring image files to, such as 32x32',
+      'a size such as 32x32',
+      readImageSize,
+    ),
+  },
+  Reading: {
+    delimiter: single(
+      'SIGN',
+      'What parts the cells of a CSV file; "tab" for a tab',
+      'one character, or "tab"',
+      readDelimiter,
+    ),
+    header: toggle('Whether the first row of a CSV file names the columns', { negatable: true }),
+    decimal: single('SIGN', 'The decimal mark in a CSV file: "." or ","', '"." or ","', (given) =>
+      given === '.' || given === ',' ? given : undefined,
+    ),
+    encoding: text('NAME', 'The encoding of text files, where it is not UTF-8'),
+    mirror: text('URL', 'Where to download mnist and fashion-mnist from'),
+  },
+  Network: {
+    preset: choice(PRESETS, 'The recipe that the other flags override (default auto)'),
+    numbers: choice(['standard', 'robust', 'bins', 'both'], 'How columns of numbers are scaled'),
+    vectors: choice(['standard', 'shared', 'none'], 'How vectors are scaled'),
+    hidden: single(
+      'WIDTHS',
+      'The hidden layers, such as 256,128; "none" for a linear model',
+      'widths such as 256,128, or "none"',
+      readWidths,
+    ),
+    activation: choice(ACTIVATIONS, 'After each hidden layer'),
+    dropout: number('FRACTION', 'The share of hidden units dropped in training'),
+    loss: choice(LOSSES, 'What training lowers'),
+    labelSmoothing: number('FRACTION', 'The share of each label spread over all classes'),
+  },
+  Training: {
+    optimizer: choice(OPTIMIZERS, 'How the weights move'),
+    lr: number('RATE', 'The learning rate; under a schedule, its peak'),
+    clipNorm: number('NORM', 'Scale gradients down to at most this norm; 0 never does'),
+    momentum: number('FRACTION', 'For sgd'),
+    weightDecay: number('AMOUNT', 'Decoupled for adamw; otherwise an L2 penalty'),
+    schedule: choice(SCHEDULES, 'How the rate changes'),
+    warmup: number('FRACTION', 'The share of steps over which the rate first rises'),
+    decayRate: number('FACTOR', 'The exponential schedule multiplies the rate by this'),
+    decaySteps: number('N', '... over this many steps'),
+    staircase: toggle('... in jumps rather than smoothly'),
+    batchSize: number('N', 'The rows in one step'),
+    epochs: number('N', 'The passes over the training rows'),
+    patience: number('N', 'Stop after this many epochs with no better one; 0 never does'),
+    seed: number('N', 'Fixes every random choice'),
+  },
+  Running: {
+    threads: number('N', 'By default, as many as help'),
+    backend: choice(BACKENDS, 'What runs the kernels'),
+    wideVectors: toggle('256-bit kernels, on by default on x64 with Node 24 or later', { negatable: true }),
+    checkpoint: text('FILE', 'Save the whole state of training here after each epoch'),
+    resume: text('FILE', 'Go on from a checkpoint, with the same data'),
+    from: text('MODEL', 'Go on training this model, on new rows'),
+  },
+  Output: {
+    out: { ...text('FILE', 'Where to write the model or the predictions'), short: 'o' },
+    format: choice(['csv', 'jsonl'], 'The form of the predictions (default csv)'),
+    keep: repeatable(text('COLUMN', 'An input column to copy beside the predictions')),
+    allClasses: toggle('List every class, where only the weakest would be'),
+    json: toggle('Print the result as one JSON object'),
+    quiet: toggle('Show no progress', { short: 'q' }),
+    help: toggle('Show this help', { short: 'h' }),
+  },
+} satisfies Record<string, Record<string, Option<unknown>>>;
+
+type Groups = typeof OPTION_GROUPS;
+type Options = Groups['Data'] &
+  Groups['Reading'] &
+  Groups['Network'] &
+  Groups['Training'] &
+  Groups['Running'] &
+  Groups['Output'];
+
+export type OptionName = keyof Options;
+export type Flags = { readonly [Name in OptionName]?: ReturnType<Options[Name]['parse']> };
+
+export const OPTIONS: Record<OptionName, Option<unknown>> = Object.assign(
+  {},
+  ...Object.values(OPTION_GROUPS),
+);
+
+export function namesIn<Group extends keyof Groups>(...groups: Group[]): OptionName[] {
+  return groups.flatMap((group) => Object.keys(OPTION_GROUPS[group]) as OptionName[]);
+}
+
+export function flagOf(name: string): string {
+  return `--${name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+}
+
+/** The library's messages name options in backticks; the command's users know them as flags. */
+export function withFlagNames(message: string): string {
+  return message.replace(/`(\w+)`/g, (quoted, name) => {
+    const own = name === 'columns' ? 'column' : name;
+    return Object.hasOwn(OPTIONS, own) ? flagOf(own) : quoted;
+  });
+}
+
+function readWidths(given: string): number[] | undefined {
+  if (given === 'none') return [];
+  return /^\d+(\s*,\s*\d+)*$/.test(given) ? given.split(',').map(Number) : undefined;
+}
+
+function readDelimiter(given: string): string | undefined {
+  if (given === 'tab' || given === '\\t') return '\t';
+  return given.length === 1 ? given : undefined;
+}
+
+function readImageSize(given: string): { width: number; height: number } | undefined {
+  const [, width, height = width] = /^([1-9]\d*)(?:x([1-9]\d*))?$/.exec(given) ?? [];
+  return width ? { width: Number(width), height: Number(height) } : undefined;
+}
+
+function readClassWeights(given: string): 'balanced' | Record<string, number> | undefined {
+  if (given === 'balanced') return given;
+  const pairs = given.split(',').map((pair) => readPair(pair, readNumber));
+  return pairs.every((pair) => pair !== undefined) ? Object.fromEntries(pairs) : undefined;
+}
