@@ -23,27 +23,29 @@ export function imageFolderParts(folder: string, options: DataOptions): Parts {
       file: folder,
     });
   }
-  const stray = all.find((names) => !IMAGE_NAME.test(names.at(-1) as string));
-  if (stray) {
-    const count = all.length - images.length;
+  const strays = all.filter((names) => !IMAGE_NAME.test(names.at(-1) as string));
+  if (strays.length > 0)
+    options.onNote?.(`Skipped what is neither PNG nor JPEG: ${join(folder, ...strays[0])}${others(strays)}.`);
+  const inside = (top: string): string[][] =>
+    images.filter((names) => names[0] === top).map((names) => names.slice(1));
+  const tops = [...new Set(images.map(([top]) => top))];
+  // A class may be called "train" too, but then it holds images, and not only folders of them.
+  const holding = (name: RegExp): string | undefined =>
+    tops.find((top) => name.test(top) && inside(top).every((names) => names.length > 1));
+  const train = holding(TRAIN_FOLDER);
+  if (!train) return { train: classesPart(folder, images, options) };
+  const test = holding(TEST_FOLDERS[0]) ?? holding(TEST_FOLDERS[1]);
+  const unused = tops.filter((top) => top !== train && top !== test);
+  if (unused.length > 0)
     options.onNote?.(
-      `Skipped what is neither PNG nor JPEG: ${join(folder, ...stray)}${count > 1 ? ` and ${count - 1} more` : ''}.`,
+      `Skipped what lies beside the training and test classes: ${join(folder, unused[0])}${others(unused)}.`,
     );
-  }
-  const holding = (name: RegExp, levels: number): string | undefined =>
-    images.find((names) => names.length > levels && name.test(names[0]))?.[0];
-  const under = (top: string): Part =>
-    classesPart(
-      join(folder, top),
-      images.filter((names) => names[0] === top).map((names) => names.slice(1)),
-      options,
-    );
-  // A class may be called "train" too, but then it holds images and not folders of them.
-  const train = holding(TRAIN_FOLDER, 2);
-  const test = holding(TEST_FOLDERS[0], 2) ?? holding(TEST_FOLDERS[1], 2);
-  return train
-    ? { train: under(train), test: test ? under(test) : undefined }
-    : { train: classesPart(folder, images, options) };
+  const under = (top: string): Part => classesPart(join(folder, top), inside(top), options);
+  return { train: under(train), test: test ? under(test) : undefined };
+}
+
+function others({ length }: readonly unknown[]): string {
+  return length > 1 ? ` and ${length - 1} more` : '';
 }
 
 /** Images brought to the size that training fixed, or else to one chosen now. */
