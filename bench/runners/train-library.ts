@@ -1,0 +1,6 @@
+import { trainWorkload } from '../steepest.js';
+import { printResult, readExamples, readJob, type TrainingJob, type TrainingRun } from './job.js';
+
+const job = readJob<TrainingJob>();
+const { history } = await trainWorkload(job, readExamples(job));
+printResult<TrainingRun>({ history });

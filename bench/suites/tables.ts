@@ -1,0 +1,112 @@
+import { existsSync } from 'node:fs';
+import { type CsvKind, CUSTOMERS, PENGUINS, writeCsv } from '../data/csv.js';
+import { dataPath, generatorStamp } from '../data/prepare.js';
+import type { Machine } from '../machine.js';
+import type { Options } from '../options.js';
+import { run, runJson } from '../process.js';
+import { type Comparison, comparisonTable, mebibytes, type Section, seconds } from '../report/section.js';
+import type { EncodingRun } from '../runners/encode-table.js';
+import type { RowRun } from '../runners/predict-row.js';
+import { lowest } from '../statistics.js';
+
+const PANDAS = 'pandas and scikit-learn';
+const GENTOO = {
+  island: 'Biscoe',
+  bill_length_mm: 47.2,
+  bill_depth_mm: 14.9,
+  flipper_length_mm: 216,
+  body_mass_g: 5050,
+  sex: 'female',
+  year: 2008,
+};
+
+export async function tables(machine: Machine, options: Options): Promise<Section> {
+  const megabytes = options.small ? 10 : 200;
+  const problems: string[] = [];
+  const comparisons = [
+    ...(await encoding(machine, megabytes, problems)),
+    await streaming(machine, megabytes),
+    await oneRow(machine, problems),
+  ];
+  return { blocks: [comparisonTable(comparisons)], problems };
+}
+
+function csvFile(kind: CsvKind, megabytes: number): { path: string; target: string } {
+  const path = dataPath(`${kind.target}-${megabytes}-${generatorStamp('csv')}.csv`);
+  if (!existsSync(path)) writeCsv(path, kind, megabytes * 1e6);
+  return { path, target: kind.target };
+}
+
+async function encoding(machine: Machine, megabytes: number, problems: string[]): Promise<Comparison[]> {
+  const file = csvFile(CUSTOMERS, megabytes);
+  const tenth = await runJson<EncodingRun>(
+    machine.runner('encode-table', csvFile(CUSTOMERS, megabytes / 10)),
+  );
+  const ours = await runJson<EncodingRun>(machine.runner('encode-table', file));
+  const theirs: (typeof ours)[] = [];
+  for (const engine of machine.has('sklearn') ? ['c', 'pyarrow'] : []) {
+    theirs.push(await runJson<EncodingRun>(machine.python('tables_sklearn', { ...file, engine })));
+  }
+  // steepest adds columns that mark empty cells, so it may be the wider of the two, but never the narrower.
+  for (const { result } of theirs) {
+    if (result.rows === ours.result.rows && result.columns <= ours.result.columns) continue;
+    problems.push(
+      `pandas made ${result.rows} x ${result.columns}, steepest ${ours.result.rows} x ${ours.result.columns}.`,
+    );
+  }
+  const time = { measure: `Reading and encoding ${megabytes} MB`, ours: seconds(ours.result.seconds) };
+  const memory = { measure: 'Its peak memory', ours: mebibytes(ours.mebibytes) };
+  const smaller = { against: `${megabytes / 10} MB`, target: { atMost: 11 } };
+  return [
+    {
+      ...time,
+      against: PANDAS,
+      theirs: lowest(theirs.map(({ result }) => result.seconds)),
+      target: { atLeast: 1 },
+    },
+    {
+      ...memory,
+      against: PANDAS,
+      theirs: lowest(theirs.map((peer) => peer.mebibytes)),
+      target: { atMost: 1 },
+    },
+    { ...time, ...smaller, theirs: tenth.result.seconds },
+    { ...memory, ...smaller, theirs: tenth.mebibytes },
+  ];
+}
+
+async function streaming(machine: Machine, megabytes: number): Promise<Comparison> {
+  const model = dataPath('customers.safetensors');
+  const { path, target } = csvFile(CUSTOMERS, 1);
+  await run(
+    machine.command('train', path, '--target', target, '--hidden', '64', '--epochs', '1', '--out', model),
+  );
+  const peak = async (size: number): Promise<number> =>
+    (await run(machine.command('predict', model, csvFile(CUSTOMERS, size).path), 'ignore')).mebibytes;
+  return {
+    measure: `Peak memory of \`steepest predict\` on ${megabytes} MB`,
+    ours: mebibytes(await peak(megabytes)),
+    against: `${megabytes / 10} MB`,
+    theirs: await peak(megabytes / 10),
+    // Flat, but for a garbage collector that lets the heap settle a little higher in a long run.
+    target: { atMost: 1.25 },
+  };
+}
+
+async function oneRow(machine: Machine, problems: string[]): Promise<Comparison> {
+  const job = { ...csvFile(PENGUINS, 0.015), hidden: [100], row: GENTOO };
+  const { result: ours } = await runJson<RowRun>(machine.runner('predict-row', job));
+  const theirs = machine.has('sklearn')
+    ? [(await runJson<RowRun>(machine.python('tables_sklearn', job))).result]
+    : [];
+  for (const { prediction } of [ours, ...theirs]) {
+    if (prediction !== 'Gentoo') problems.push(`A typical Gentoo was predicted as ${prediction}.`);
+  }
+  return {
+    measure: 'Predicting one raw row',
+    ours: seconds(ours.seconds),
+    against: PANDAS,
+    theirs: lowest(theirs.map((peer) => peer.seconds)),
+    target: { atLeast: 50 },
+  };
+}
