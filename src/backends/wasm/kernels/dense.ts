@@ -103,7 +103,5 @@ function tile(
     left.set(left.add(shape.termBytes));
     right.set(right.add(shape.rightRowBytes));
   }, right.differs(end));
-  for (const [row, rowSums] of sums.entries()) {
-    for (const [quad, sum] of rowSums.entries()) fn.store(cell(row, quad), sum);
-  }
+  for (const [row, rowSums] of sums.entries()) fn.storeVectors(cell(row, 0), rowSums);
 }

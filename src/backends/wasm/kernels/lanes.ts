@@ -48,10 +48,6 @@ export class LaneMath {
     return this.each((half) => load.vector(shifted(address, 16 * half)));
   }
 
-  store(address: Address, value: Lanes): void {
-    for (const [half, vector] of value.entries()) this.#fn.store(shifted(address, 16 * half), vector);
-  }
-
   /** One vector in every half. */
   repeat(vector: Vec): Lanes {
     return new Array(this.#halves).fill(this.#fn.let(vector));

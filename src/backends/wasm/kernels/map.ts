@@ -59,7 +59,7 @@ export function mapFunction(context: Context, kernel: Kernel, name: string): Cal
           lanes: mask ? math.map(v128.and, lanesOf(value), mask) : lanesOf(value),
           address: row.address(target, column),
         }));
-        for (const result of results) math.store(result.address, result.lanes);
+        for (const result of results) fn.storeVectors(result.address, result.lanes);
       };
 
       if (vectors <= MAX_UNROLLED) times(vectors, (vector) => emitCells(vector * step));

@@ -31,7 +31,7 @@ export function sparseBlock(context: Context, lists: Lists, vectors: number, acc
           }
           entry.set(entry.add(FLOAT));
         });
-        for (const [quad, sum] of sums.entries()) fn.store(at(result, quad * 16), sum);
+        fn.storeVectors(at(result), sums);
         result.set(result.add(PANEL_BYTES));
       });
     });
