@@ -1,5 +1,5 @@
 import { UsageError } from '../core/errors.js';
-import { type FeatureSpec, loneVector } from '../features/spec.js';
+import type { FeatureSpec } from '../features/spec.js';
 import { isVariable, tensor } from '../graph/leaves.js';
 import { BATCH, describeShape, inOrder } from '../graph/primitives.js';
 import { Tensor, toTensor } from '../graph/tensor.js';
@@ -7,6 +7,7 @@ import { noisyRelu, relu, sigmoid, tanh } from '../nn/activations.js';
 import { constantInit, normalInit } from '../nn/initializers.js';
 import { dense, dropout, sequential } from '../nn/layers.js';
 import type { Layer } from '../nn/scope.js';
+import { graphScaling } from './encode.js';
 import { isWeight } from './model-file.js';
 import type { ActivationName, Recipe } from './recipe.js';
 
@@ -19,9 +20,8 @@ export function denseNetwork(hidden: readonly number[], recipe: Recipe, outputs:
   return sequential(...hidden.flatMap((width) => [dense(width), between]), dense(outputs));
 }
 
-/** A lone vector column is scaled in the graph, so that its matrix is never copied. */
 export function withInputScaling(network: Layer, features: FeatureSpec): Layer {
-  const { center = 0, scale = 1 } = loneVector(features) ?? {};
+  const { center, scale } = graphScaling(features);
   const constant = (values: number | readonly number[]): Tensor =>
     typeof values === 'number' ? toTensor(values) : tensor(values);
   return (x, scope) => {

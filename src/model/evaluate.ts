@@ -2,7 +2,6 @@ import { DataError } from '../core/errors.js';
 import { firstNonFinite, type Matrix } from '../core/matrix.js';
 import { quote } from '../data/cells.js';
 import type { Table } from '../data/table.js';
-import { encodeTable } from '../features/encode-table.js';
 import { loneVector } from '../features/spec.js';
 import { evaluateClassification, type Logits } from '../metrics/classification.js';
 import type { Evaluation } from '../metrics/evaluation.js';
@@ -10,6 +9,7 @@ import { evaluateMultilabel } from '../metrics/multilabel.js';
 import { evaluateRegression } from '../metrics/regression.js';
 import type { Predictor } from '../training/predictor.js';
 import { type Data, toTable } from './data.js';
+import { encodeRows } from './encode.js';
 import type { ModelParts } from './model-file.js';
 import { outputCount, type TargetSpec } from './targets.js';
 import { pickRows, readTruth, type Truth, wrongWidth } from './truth.js';
@@ -41,7 +41,7 @@ export function readExam(specs: Specs, data: Data): Exam {
     specs.features.leftOut.map(({ name }) => name),
   );
   if (table.rows === 0) throw new DataError('there are no rows to evaluate.', { file: table.source });
-  const { matrix: x, notes } = encodeTable(specs.features, table);
+  const { matrix: x, notes } = encodeRows(specs.features, table);
   const truth = readModelTruth(table, specs.targets);
   const { rows, unseen } = truth;
   if (rows.length === 0)

@@ -10,6 +10,7 @@ import { encodeTable } from '../features/encode-table.js';
 import { Entries } from '../features/entries.js';
 import { type FeatureSpec, loneVector } from '../features/spec.js';
 import { isArrayLike, isFlatMatrix, isTable, matrixColumn } from './data.js';
+import { toGraphInput } from './encode.js';
 
 export interface Inputs {
   readonly matrix: Matrix;
@@ -30,6 +31,12 @@ export class InputReader {
   }
 
   read(input: unknown): Inputs {
+    const inputs = this.#encode(input);
+    const matrix = toGraphInput(this.#features, inputs.matrix);
+    return matrix === inputs.matrix ? inputs : { ...inputs, matrix };
+  }
+
+  #encode(input: unknown): Inputs {
     if (isArrayLike(input)) {
       if (typeof input[0] === 'number' || !Array.isArray(input))
         return this.#vector(input as ArrayLike<number>);

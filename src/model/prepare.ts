@@ -4,11 +4,11 @@ import { DataError, UsageError } from '../core/errors.js';
 import type { DenseMatrix, Matrix } from '../core/matrix.js';
 import { quote } from '../data/cells.js';
 import { locate, type Table } from '../data/table.js';
-import { encodeTable } from '../features/encode-table.js';
 import { fitFeatures } from '../features/fit.js';
 import type { FeatureSpec } from '../features/spec.js';
 import { chooseTask } from './choose-task.js';
 import { type Data, toTable } from './data.js';
+import { encodeRows } from './encode.js';
 import { matrixNames, readModelTruth } from './evaluate.js';
 import { fitTargets, targetMatrix } from './fit-targets.js';
 import { partsOf } from './model.js';
@@ -75,7 +75,7 @@ export function prepare(
   const features =
     base?.features ??
     fitFeatures(table, split.training, { targets: notInputs, ignore, columns, numbers, vectors });
-  const { matrix: x, notes } = encodeTable(features, table);
+  const { matrix: x, notes } = encodeRows(features, table);
   // The summary of freshly fitted columns already tells of empty cells and rare values.
   if (base && !resumed) for (const text of notes) note(text);
   return {

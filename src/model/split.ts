@@ -1,4 +1,5 @@
 import { Random } from '../core/random.js';
+import { sum } from '../metrics/scores.js';
 
 export interface Split {
   readonly training: Uint32Array;
@@ -7,7 +8,7 @@ export interface Split {
 
 /**
  * Holds out a seeded `fraction` of `rows`, the same share of each stratum as nearly as whole rows allow.
- * Every stratum keeps a row for training. Both parts come in rising order.
+ * Every stratum keeps a row for training. `rows` rise, and so do both parts.
  */
 export function splitRows(
   rows: Uint32Array,
@@ -16,27 +17,38 @@ export function splitRows(
   strata?: ArrayLike<number>,
 ): Split {
   if (fraction === 0) return { training: rows, validation: new Uint32Array(0) };
-  const groups = new Map<number, number[]>();
-  for (const row of new Random(seed, 'split').shuffle(rows.slice())) {
-    const stratum = strata ? strata[row] : 0;
-    const group = groups.get(stratum);
-    if (group) group.push(row);
-    else groups.set(stratum, [row]);
+  const sizes: number[] = [];
+  for (let at = 0; at < rows.length; at++) {
+    const stratum = strata ? strata[rows[at]] : 0;
+    sizes[stratum] = (sizes[stratum] ?? 0) + 1;
   }
-  const shares = [...groups.values()].map((members) => {
-    const exact = members.length * fraction;
-    return { members, held: Math.floor(exact), remainder: exact % 1 };
-  });
-  let wanted = Math.max(1, Math.round(rows.length * fraction));
-  for (const { held } of shares) wanted -= held;
-  for (const share of shares.sort((a, b) => b.remainder - a.remainder)) {
-    if (wanted > 0 && share.held + 1 < share.members.length) {
-      share.held++;
-      wanted--;
-    }
+  const random = new Random(seed, 'split');
+  const wanted = quotas(
+    Array.from(sizes, (size) => size ?? 0),
+    fraction,
+    random,
+  );
+  const validation = new Uint32Array(sum(wanted));
+  const training = new Uint32Array(rows.length - validation.length);
+  // Selection sampling: each row is held with the chance of its stratum's open places among its rows to come.
+  for (let at = 0, held = 0; at < rows.length; at++) {
+    const stratum = strata ? strata[rows[at]] : 0;
+    if (random.below(sizes[stratum]--) < wanted[stratum]) {
+      wanted[stratum]--;
+      validation[held++] = rows[at];
+    } else training[at - held] = rows[at];
   }
-  return {
-    training: new Uint32Array(shares.flatMap(({ members, held }) => members.slice(held))).sort(),
-    validation: new Uint32Array(shares.flatMap(({ members, held }) => members.slice(0, held))).sort(),
-  };
+  return { training, validation };
+}
+
+/** Each stratum's share rounded down, and then up for the largest remainders, with ties broken by lot. */
+function quotas(sizes: readonly number[], fraction: number, random: Random): number[] {
+  const held = sizes.map((size) => Math.floor(size * fraction));
+  const spare = Math.max(1, Math.round(sum(sizes) * fraction)) - sum(held);
+  const candidates = random
+    .shuffle(Uint32Array.from(sizes.keys()))
+    .filter((stratum) => held[stratum] + 1 < sizes[stratum])
+    .sort((a, b) => ((sizes[b] * fraction) % 1) - ((sizes[a] * fraction) % 1));
+  for (const stratum of candidates.subarray(0, spare)) held[stratum]++;
+  return held;
 }

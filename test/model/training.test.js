@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';
 import {
   adam,
+  chooseBackend,
   crossEntropy,
   DivergenceError,
   dense,
@@ -11,10 +13,13 @@ import {
   sequential,
   softmax,
   tensor,
+  toMatrix,
   train,
 } from 'steepest';
+import { tensorsOf } from '../../dist/backends/backend.js';
 import { BACKEND_NAMES } from '../../dist/backends/choose.js';
 import { Random } from '../../dist/core/random.js';
+import { readCheckpoint } from '../../dist/model/checkpoint.js';
 import { splitRows } from '../../dist/model/split.js';
 import { rowNumbers } from '../../dist/training/batches.js';
 import { blobs, QUICK, recordsFor } from '../support/problems.js';
@@ -363,4 +368,96 @@ test("the best epoch is chosen by the user's own loss", async () => {
 test('a network of the wrong width, or with a softmax before a loss on logits, is refused with the fix', async () => {
   await assert.rejects(train(data, { network: dense(2) }), /End it with dense\(3\)/);
   await assert.rejects(train(data, { network: sequential(dense(3), softmax) }), /remove the softmax/);
+});
+
+test('a dense matrix reaches the backend uncopied, and a sparse one goes straight into the first product', async () => {
+  const compiled = [];
+  const backend = {
+    name: 'watched',
+    compile: (program, options) =>
+      compiled.push({ program, options }) && chooseBackend().compile(program, options),
+  };
+  const x = toMatrix(data.x);
+  await train({ x, y: data.y }, { backend, validation: 0.2, epochs: 1 });
+  assert.equal(compiled[0].options.resident.x.values, x.values);
+
+  const sparse = {
+    rows: 2,
+    columns: 3,
+    offsets: Uint32Array.of(0, 1, 2),
+    indices: Uint32Array.of(0, 2),
+    values: Float32Array.of(8, 400),
+  };
+  const model = await train({ x: sparse, y: ['a', 'b'] }, { ...QUICK, backend });
+  const readers = tensorsOf(compiled.at(-1).program).filter(({ operands }) =>
+    operands.some(({ node }) => node.op === 'input'),
+  );
+  assert.deepEqual(
+    readers.map(({ node }) => node.op),
+    ['matmul'],
+  );
+  assert.deepEqual([...compiled.at(-2).options.resident.x.values, ...sparse.values], [1, 1, 8, 400]);
+  const [, answer] = model.predict(sparse);
+  for (const row of [[0, 0, 400], { x: [0, 0, 400] }])
+    assert.ok(Math.abs(model.predict(row).probabilities.b - answer.probabilities.b) < 1e-6);
+});
+
+test('the process exits by itself after training on two threads, and after a callback throws', () => {
+  const script = `
+    import { train } from 'steepest';
+    const values = Float32Array.from({ length: 512 * 256 }, (_, at) => Math.sin(at));
+    const data = { x: { rows: 512, columns: 256, values }, y: Array.from({ length: 512 }, (_, row) => row % 2) };
+    const options = { hidden: [256], batchSize: 128, epochs: 20, threads: 2 };
+    console.log((await train(data, options)).predict(data.x).length);
+    await train(data, { ...options, onEpoch() { throw new Error('mine'); } }).catch(({ message }) => console.log(message));`;
+  const run = spawnSync(process.execPath, ['--input-type=module', '--eval', script], {
+    cwd: import.meta.dirname,
+    encoding: 'utf8',
+    timeout: 120_000,
+  });
+  assert.deepEqual([run.status, run.stdout, run.stderr], [0, '512\nmine\n', '']);
+});
+
+test('logits near -1000 and +1000 in one batch give exact losses, gradients and probabilities', async () => {
+  const network = (x, scope) => x.add(scope.parameter('bias', { rows: 1, columns: 2 }, () => 0));
+  const rows = {
+    x: [
+      [1000, 0],
+      [-1000, -1000],
+      [1000, 1000],
+      [0, 1000],
+    ],
+    y: [1, 0, 1, 1],
+  };
+  for (const backend of CPU_BACKENDS) {
+    const model = await train(rows, {
+      preset: 'plain',
+      vectors: 'none',
+      network,
+      optimizer: 'sgd',
+      lr: 1,
+      epochs: 1,
+      backend,
+    });
+    assert.ok(Math.abs(model.history[0].loss - (1000 + 2 * Math.LN2) / 4) < 1e-4);
+    assert.deepEqual([...model.weights.bias.values], [-0.25, 0.25]);
+    const chances = model.predict(rows.x).map(({ probabilities }) => probabilities[1].toFixed(4));
+    assert.deepEqual(chances, ['0.0000', '0.6225', '0.6225', '1.0000']);
+  }
+});
+
+test("one gradient and then 2,000 steps of none leave no subnormal in the optimizer's state", async () => {
+  // Only the row that comes first in the epoch's order has a value in the first column.
+  const first = new Random(0, 'epoch 1').shuffle(rowNumbers(2001))[0];
+  const x = Array.from({ length: 2001 }, (_, row) => [Number(row === first), row % 2]);
+  const options = { ...QUICK, vectors: 'none', batchSize: 1, epochs: 1 };
+  for (const backend of CPU_BACKENDS) {
+    const checkpoints = [];
+    await train(
+      { x, y: x.map(([, odd]) => odd) },
+      { ...options, backend, checkpoint: (bytes) => checkpoints.push(bytes) },
+    );
+    const { tensors } = readCheckpoint(checkpoints[0]).state;
+    assert.deepEqual([tensors.get('0.weight:m')[0], tensors.get('0.weight:v')[0] > 1e-6], [0, true]);
+  }
 });
