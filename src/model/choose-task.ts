@@ -40,6 +40,11 @@ export function chooseTask(
     const problem = `${classes.length} classes are over the limit of ${MOST_CLASSES}; check \`target\`, or for numbers set \`task\` to regress.`;
     throw new LimitError(problem, location);
   }
+  if (task === 'classify' && !given.classes && classes.length > Math.max(FEW_VALUES, table.rows / 2)) {
+    note(
+      `${classes.length} classes in ${table.rows} rows leave few rows to learn each from; check \`target\` and \`task\`.`,
+    );
+  }
   if (classes.length === 0) throw new DataError('no row has a label; check `target`.', location);
   return { task, layout, columns: names, classes };
 }
@@ -54,7 +59,12 @@ function guessTask(table: Table, columns: readonly Column[], hasClasses: boolean
     };
   }
   if (isVectors(first)) return guessFromVectors(table, first);
-  if (first.kind === 'strings' && holdsLists(first)) return { task: 'multilabel' };
+  if (first.kind === 'strings' && holdsLists(first)) {
+    // Fractions are no labels: these are arrays of quantities, and reading them will name any ragged row.
+    const isFraction = (label: Label): boolean => typeof label === 'number' && !Number.isInteger(label);
+    const { lists } = listsOf(table, first, 'multilabel');
+    return { task: lists.some((list) => list.some(isFraction)) ? 'regress' : 'multilabel' };
+  }
   return hasClasses ? { task: 'classify' } : guessFromCells(table, first);
 }
 
@@ -87,8 +97,9 @@ function guessFromCells(table: Table, column: Column): Choice {
       : scalar.dictionary.map((text) => numberOf(text, scalar.decimal));
   const numbers = cells.filter((cell): cell is number => Number.isFinite(cell));
   const words = cells.filter((cell) => cell === undefined).length;
-  if (numbers.length <= 2 || numbers.length < MOSTLY * (numbers.length + words)) return { task: 'classify' };
+  if (numbers.length <= MOSTLY * (numbers.length + words)) return { task: 'classify' };
   if (!numbers.every(Number.isInteger)) return { task: 'regress' };
+  if (numbers.every((value) => Math.abs(value) <= 1) && numbers.length <= 2) return { task: 'classify' };
   const found = `${quote(column.name)} holds ${numbers.length} distinct whole numbers`;
   return looksLikeClasses(table, numbers)
     ? {

@@ -1,7 +1,7 @@
 import { DataError } from '../core/errors.js';
 import { type MatrixLike, toMatrix } from '../core/matrix.js';
 import { quote } from '../data/cells.js';
-import { columnFromCells, tableFromRecords } from '../data/records.js';
+import { columnFromCells, isRecord, tableFromRecords } from '../data/records.js';
 import type { Column, Table } from '../data/table.js';
 import type { Label } from '../metrics/evaluation.js';
 
@@ -76,5 +76,7 @@ function labelColumn(name: string, labels: Labels, rows: number): Column {
 }
 
 function isVoid(cell: unknown): boolean {
-  return typeof cell === 'number' ? !Number.isFinite(cell) : cell === null || cell === undefined;
+  return typeof cell === 'number'
+    ? !Number.isFinite(cell)
+    : cell === null || cell === undefined || isRecord(cell);
 }

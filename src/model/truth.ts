@@ -195,12 +195,9 @@ function readNumbers(table: Table, columns: readonly Column[], asVectors: boolea
 function sideBySide(table: Table, columns: readonly Column[]): { values: Float64Array; width: number } {
   const width = columns.length;
   const values = new Float64Array(table.rows * width);
+  const remedy = width === 1 ? 'set `task` to classify' : 'train one model for each column of classes';
   columns.forEach((column, at) => {
-    const numbers = numbersOf(
-      table,
-      scalarColumn(table, column),
-      'correct the cell, or set `task` to classify',
-    );
+    const numbers = numbersOf(table, scalarColumn(table, column), `correct the cell, or ${remedy}`);
     for (let row = 0; row < table.rows; row++) values[row * width + at] = numbers[row];
   });
   return { values, width };

@@ -186,7 +186,24 @@ test('arrays of numbers are several targets, answered as an array', async () => 
   assert.throws(() => model.evaluate({ x: [[0, 1]], y: [[1, 2, 3]] }), /has 3 targets, but the model has 2/);
 });
 
-test('a target with a class for every row is refused', async () => {
+test('doubtful targets are named: ragged quantities, several columns of classes, a class for each row', async () => {
+  await assert.rejects(
+    train({ x: [[1], [2]], y: [[1.5, 2.5], [1.5]] }),
+    /row 2, column "y": \[1.5\] does not fit/,
+  );
+  await assert.rejects(
+    train(recordsFor('kind', 9), { target: ['kind', 'colour'] }),
+    /one model for each column of classes/,
+  );
+  const keys = blobs(
+    Array.from({ length: 31 }, (_, row) => `id${row}`),
+    1,
+  );
+  assert.match((await train(keys, { ...QUICK, epochs: 1 })).notes[0], /31 classes in 31 rows/);
+  assert.equal((await train(blobs([0.5, 1.5]), { ...QUICK, epochs: 1 })).task, 'regress');
+});
+
+test('a target with more classes than the limit is refused', async () => {
   const y = Array.from({ length: 5001 }, (_, row) => `id${row}`);
   await assert.rejects(train({ x: y.map((_, row) => [row]), y }), {
     name: 'LimitError',
