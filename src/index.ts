@@ -1,5 +1,5 @@
-export type { Backend, Batch } from './backends/backend.js';
-export { type BackendName, chooseBackend } from './backends/choose.js';
+export { type Backend, type Batch, DeviceError } from './backends/backend.js';
+export { type BackendName, chooseBackend, openBackend } from './backends/choose.js';
 export {
   DataError,
   DivergenceError,

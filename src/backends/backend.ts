@@ -1,4 +1,5 @@
-import type { Matrix } from '../core/matrix.js';
+import { SteepestError } from '../core/errors.js';
+import type { Matrix, SparseMatrix } from '../core/matrix.js';
 import { type Clock, inOrder } from '../graph/primitives.js';
 import type { Tensor, Variable } from '../graph/tensor.js';
 
@@ -29,6 +30,8 @@ export interface CompileOptions {
 /** A compiled program with its own copy of the variables. It adapts to each batch's size and storage. */
 export interface Executable {
   run(batch: Batch, clock: Clock): void;
+  /** Set while enough steps are queued; it resolves when there is room for more. A CPU backend has none. */
+  backlog?(): Promise<void> | undefined;
   /** Waits for steps that are still queued. A CPU backend has none, and can be read at once. */
   settle(): Promise<void>;
   /** Copies a variable, or an output of the last step, row by row into `target`. */
@@ -42,7 +45,14 @@ export interface Backend {
   readonly name: string;
   /** Why it runs slower here than it could, if it does. */
   readonly limitation?: string;
+  /** Whether steps run after `run` returns, so that nothing can be read before `settle`. */
+  readonly isQueued?: boolean;
   compile(program: Program, options?: CompileOptions): Executable;
+}
+
+/** A GPU that is missing, lost or out of memory. */
+export class DeviceError extends SteepestError {
+  override name = 'DeviceError';
 }
 
 /** Every tensor that a program reads, computes or updates, each after its operands. */
@@ -53,4 +63,17 @@ export function tensorsOf({ outputs, updates }: Program): Tensor[] {
 /** The row of the data at position `at` of a batch. */
 export function sourceRow({ order, start }: Batch, at: number): number {
   return order ? order[start + at] : start + at;
+}
+
+/** The entries that a batch's rows hold. */
+export function countEntries({ offsets }: SparseMatrix, batch: Batch): number {
+  let count = 0;
+  for (let at = 0; at < batch.rows; at++)
+    count += offsets[sourceRow(batch, at) + 1] - offsets[sourceRow(batch, at)];
+  return count;
+}
+
+/** The key of an input in a `Dataset`. */
+export function nameOf({ node }: Tensor): string {
+  return (node as { name: string }).name;
 }

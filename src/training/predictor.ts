@@ -1,5 +1,5 @@
 import type { Backend, Executable } from '../backends/backend.js';
-import { type BackendName, chooseBackend } from '../backends/choose.js';
+import { type BackendName, chooseImmediateBackend } from '../backends/choose.js';
 import { DataError } from '../core/errors.js';
 import type { Matrix } from '../core/matrix.js';
 import { isVariable } from '../graph/leaves.js';
@@ -7,7 +7,7 @@ import { type Clock, inOrder } from '../graph/primitives.js';
 import type { Tensor } from '../graph/tensor.js';
 
 export interface RunOptions {
-  /** Default: the fastest that runs here. */
+  /** Default: the fastest on the CPU. A GPU only trains: prediction is synchronous, so it stays on the CPU. */
   readonly backend?: BackendName | Backend;
   /** At most this many. Results do not depend on it. */
   readonly threads?: number;
@@ -33,7 +33,7 @@ export class Predictor {
     this.#inputs = this.#tensors.find(({ node }) => node.op === 'input')?.columns ?? 0;
     const widest = Math.max(...this.#tensors.map(({ columns }) => columns));
     this.#batchSize = Math.min(MAX_BATCH_ROWS, Math.ceil(MAX_BATCH_VALUES / widest));
-    this.backend = chooseBackend(options.backend);
+    this.backend = chooseImmediateBackend(options.backend);
     this.#executable = this.backend.compile(
       { outputs: [output], updates: new Map() },
       { threads: options.threads },

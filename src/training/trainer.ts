@@ -105,6 +105,8 @@ export class Trainer {
     let pauseAt = performance.now() + SLICE_MILLISECONDS;
     for (const batch of batches(this.data, { ...options, seed: this.#clock.seed })) {
       this.step(batch);
+      const backlog = this.#executable.backlog?.();
+      if (backlog) await backlog;
       if (performance.now() < pauseAt) continue;
       options.onProgress?.(batch.start + batch.rows);
       await host.nextTurn();

@@ -3,6 +3,7 @@ import { referenceBackend } from '../../dist/backends/reference.js';
 import { WasmExecutable } from '../../dist/backends/wasm/executable.js';
 import { detectFeatures } from '../../dist/backends/wasm/features.js';
 import { Random } from '../../dist/core/random.js';
+import { webGpuBackends } from './webgpu.js';
 
 /** The wasm backend with features or a team size that this machine would not choose. */
 export function wasmWith(overrides) {
@@ -15,6 +16,7 @@ export function wasmWith(overrides) {
 
 /** Every backend that must agree with the reference, by name. */
 export const compiledBackends = {
+  ...(await webGpuBackends()),
   wasm: wasmWith({}),
   'wasm, plain SIMD': wasmWith({ relaxed: false, lanes: 4 }),
   'wasm, paired vectors, 3 threads': wasmWith({ lanes: 8, threads: 3 }),

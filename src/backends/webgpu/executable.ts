@@ -1,0 +1,138 @@
+import { UsageError } from '../../core/errors.js';
+import { isSparse } from '../../core/matrix.js';
+import { rowsOf } from '../../graph/interpreter.js';
+import { isVariable } from '../../graph/leaves.js';
+import type { Clock } from '../../graph/primitives.js';
+import type { Tensor, Variable } from '../../graph/tensor.js';
+import { planProgram } from '../../plan/fuse.js';
+import { type Batch, type Dataset, type Executable, type Program, tensorsOf } from '../backend.js';
+import { Banks, download } from './banks.js';
+import type { Device } from './device.js';
+import { Machine } from './machine.js';
+import { Watch } from './watch.js';
+
+/** One submission runs while the next waits, so the device is never idle and the host never far ahead. */
+const MAX_IN_FLIGHT = 2;
+
+/** Keeps the variables on the device, and a copy on the host that `settle` brings up to date. */
+export class WebGpuExecutable implements Executable {
+  readonly #device: Device;
+  readonly #program: Program;
+  readonly #resident: Dataset | undefined;
+  readonly #watch: Watch;
+  readonly #variables: Map<Tensor, Float32Array>;
+  readonly #inFlight: Promise<void>[] = [];
+  #outputs = new Map<Tensor, Float32Array>();
+  #banks?: Banks;
+  #machine?: Machine;
+  #lastRows = 0;
+  /** Counts the changes on the device that the host's copy lacks. */
+  #unread = 0;
+  #settling?: Promise<void>;
+
+  constructor(device: Device, program: Program, resident?: Dataset) {
+    this.#device = device;
+    this.#program = program;
+    this.#resident = resident;
+    this.#watch = new Watch(device);
+    const variables = tensorsOf(program).filter(isVariable);
+    this.#variables = new Map(variables.map((variable) => [variable, variable.node.values.slice()]));
+  }
+
+  run(batch: Batch, clock: Clock): void {
+    this.#watch.check();
+    if (!this.#machine?.accepts(batch)) {
+      this.#submit();
+      this.#machine = this.#watch.over(() => this.#build(batch));
+    }
+    if (!this.#machine.hasRoomFor(batch)) this.#submit();
+    this.#machine.queue(batch, clock);
+    this.#lastRows = batch.rows;
+    this.#unread++;
+  }
+
+  backlog(): Promise<void> | undefined {
+    return this.#inFlight.length >= MAX_IN_FLIGHT ? this.#inFlight[0] : undefined;
+  }
+
+  async settle(): Promise<void> {
+    while (this.#unread > 0) {
+      this.#settling ??= this.#readBack().finally(() => {
+        this.#settling = undefined;
+      });
+      await this.#settling;
+    }
+  }
+
+  read(value: Tensor, target: Float32Array): void {
+    if (this.#unread > 0) {
+      throw new UsageError(
+        'Steps are still queued on the GPU. Await runEpoch or takeMetrics before reading.',
+      );
+    }
+    target.set(this.#variables.get(value) ?? this.#outputs.get(value) ?? []);
+  }
+
+  write(variable: Variable, values: Float32Array): void {
+    if (!this.#variables.has(variable)) return;
+    this.#variables.get(variable)?.set(values);
+    this.#submit();
+    this.#watch.over(() => this.#banks?.write(variable, values));
+    // A read that is under way will bring back the old values.
+    if (this.#settling) this.#unread++;
+  }
+
+  /** Frees the device's memory, unless it holds steps that can still be read. */
+  release(): void {
+    if (this.#unread > 0 && !this.#watch.hasFailed) return;
+    this.#machine?.destroy();
+    this.#banks?.destroy();
+    this.#machine = undefined;
+    this.#banks = undefined;
+  }
+
+  #build(batch: Batch): Machine {
+    const { outputs, updates } = this.#program;
+    const { data, rows } = batch;
+    if (!this.#banks) {
+      this.#banks = new Banks(this.#device, [...this.#variables.keys()], 0);
+      for (const [variable, values] of this.#variables) this.#banks.write(variable, values);
+    }
+    const sparseNames = Object.keys(data).filter((name) => isSparse(data[name]));
+    const previous = this.#machine?.specification.capacity;
+    const machine = new Machine(this.#device, planProgram(outputs, updates, sparseNames), this.#banks, {
+      sample: batch,
+      // Room to spare, so that slowly growing batches do not each need a machine.
+      capacity: previous && rows > previous ? 2 ** Math.ceil(Math.log2(rows)) : (previous ?? rows),
+      isResident: data === this.#resident,
+    });
+    this.#machine?.destroy();
+    return machine;
+  }
+
+  #submit(): void {
+    if (!this.#machine?.hasQueued) return;
+    this.#watch.over(() => this.#machine?.submit());
+    // A failure is the watch's to report.
+    const finish = (): void => void this.#inFlight.shift();
+    this.#inFlight.push(this.#device.handle.queue.onSubmittedWorkDone().then(finish, finish));
+  }
+
+  async #readBack(): Promise<void> {
+    this.#watch.check();
+    this.#submit();
+    const { outputs, updates } = this.#program;
+    const machine = this.#machine as Machine;
+    const changes = this.#unread;
+    this.#outputs = new Map(
+      outputs.map((output) => [output, new Float32Array(rowsOf(output, this.#lastRows) * output.columns)]),
+    );
+    const changed = [...this.#variables].filter(([variable]) => updates.has(variable as Variable));
+    const items = [...changed, ...this.#outputs].map(([value, target]) => ({
+      ...machine.placeOf(value),
+      target,
+    }));
+    await download(this.#device.handle, this.#watch, items);
+    this.#unread -= changes;
+  }
+}

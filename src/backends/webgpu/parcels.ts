@@ -1,0 +1,82 @@
+import { copyRow, isSparse, type Matrix, type SparseMatrix } from '../../core/matrix.js';
+import { type Batch, countEntries, sourceRow } from '../backend.js';
+import { WORD } from './banks.js';
+
+/** Views of the bytes that go to the device with a submission. */
+export interface Feed {
+  readonly bytes: Uint8Array;
+  readonly words: Uint32Array;
+  readonly floats: Float32Array;
+}
+
+/** Something that shaders need to know about each batch. Sizes and positions are in words. */
+export interface Parcel {
+  size(batch: Batch): number;
+  pack(batch: Batch, feed: Feed, start: number): void;
+}
+
+export function holdsBytes(matrix: Matrix): boolean {
+  return matrix.values instanceof Uint8Array;
+}
+
+/** Which rows to take, of data that lies on the device. */
+export const rowNumbers: Parcel = {
+  size: ({ rows }) => rows,
+  pack: (batch, { words }, start) => {
+    for (let at = 0; at < batch.rows; at++) words[start + at] = sourceRow(batch, at);
+  },
+};
+
+/** The rows themselves, zeros included. Bytes stay bytes. */
+export function denseRows(name: string): Parcel {
+  return {
+    size: ({ data, rows }) => Math.ceil((rows * data[name].columns) / (holdsBytes(data[name]) ? WORD : 1)),
+    pack: (batch, { bytes, floats }, start) => {
+      const matrix = batch.data[name];
+      const [target, first] = holdsBytes(matrix) ? [bytes, start * WORD] : [floats, start];
+      for (let at = 0; at < batch.rows; at++) {
+        copyRow(matrix, sourceRow(batch, at), target, first + at * matrix.columns);
+      }
+    },
+  };
+}
+
+/**
+ * A sparse batch as lines: its rows, or else its columns. The parcel starts with the position at which each
+ * line starts, and that at which the last one ends. An entry is a place along the line, then a value.
+ */
+export function sparseLines(name: string, byColumn: boolean): Parcel {
+  const lineCount = (batch: Batch): number => (byColumn ? batch.data[name].columns : batch.rows);
+  return {
+    size: (batch) => lineCount(batch) + 1 + 2 * countEntries(batch.data[name] as SparseMatrix, batch),
+    // A counting sort, in which each line's end serves first as its size and then as its cursor.
+    pack: (batch, { words, floats }, start) => {
+      const { offsets, indices, values } = batch.data[name] as SparseMatrix;
+      const ends = words.subarray(start + 1, start + 1 + lineCount(batch)).fill(0);
+      for (let at = 0; at < batch.rows; at++) {
+        const row = sourceRow(batch, at);
+        for (let entry = offsets[row]; entry < offsets[row + 1]; entry++)
+          ends[byColumn ? indices[entry] : at] += 2;
+      }
+      words[start] = start + 1 + ends.length;
+      for (let line = 0, next = words[start]; line < ends.length; line++) {
+        const size = ends[line];
+        ends[line] = next;
+        next += size;
+      }
+      for (let at = 0; at < batch.rows; at++) {
+        const row = sourceRow(batch, at);
+        for (let entry = offsets[row]; entry < offsets[row + 1]; entry++) {
+          const line = byColumn ? indices[entry] : at;
+          words[ends[line]++] = byColumn ? at : indices[entry];
+          floats[ends[line]++] = values[entry];
+        }
+      }
+    },
+  };
+}
+
+/** Whether shaders made for the one can read the other. */
+export function storedAlike(a: Matrix, b: Matrix): boolean {
+  return isSparse(a) === isSparse(b) && holdsBytes(a) === holdsBytes(b);
+}

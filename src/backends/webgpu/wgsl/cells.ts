@@ -1,0 +1,73 @@
+import { COUNTER_STRIDE, MIX_MULTIPLIERS, MIX_SHIFTS } from '../../../core/random.js';
+import type { Tensor } from '../../../graph/tensor.js';
+import type { Kernel } from '../../../plan/plan.js';
+import { type Context, cell, slot } from './context.js';
+
+/** The elementwise primitives that are left after lowering. */
+const FORMULAS: Record<string, (...operands: string[]) => string> = {
+  broadcast: (x) => x,
+  neg: (x) => `-${x}`,
+  abs: (x) => `abs(${x})`,
+  floor: (x) => `floor(${x})`,
+  sqrt: (x) => `sqrt(${x})`,
+  exp: (x) => `exp(${x})`,
+  log: (x) => `log(${x})`,
+  add: (a, b) => `${a} + ${b}`,
+  sub: (a, b) => `${a} - ${b}`,
+  mul: (a, b) => `${a} * ${b}`,
+  div: (a, b) => `${a} / ${b}`,
+  max: (a, b) => `max(${a}, ${b})`,
+  greater: (a, b) => `f32(${a} > ${b})`,
+  equal: (a, b) => `f32(${a} == ${b})`,
+  select: (condition, a, b) => `select(${b}, ${a}, ${condition} != 0.0)`,
+};
+
+/** The functions that cells call. `randomUnit` gives the same bits as its namesake on the CPU. */
+export const CELL_FUNCTIONS = `
+fn byteOf(word: u32, at: u32) -> f32 {
+  return f32((word >> (at % 4u * 8u)) & 255u);
+}
+
+fn randomUnit(key: u32, counter: u32) -> f32 {
+  var bits = ((counter + 1u) * ${COUNTER_STRIDE}u) ^ key;
+  bits = (bits ^ (bits >> ${MIX_SHIFTS[0]}u)) * ${MIX_MULTIPLIERS[0]}u;
+  bits = (bits ^ (bits >> ${MIX_SHIFTS[1]}u)) * ${MIX_MULTIPLIERS[1]}u;
+  return (f32((bits ^ (bits >> ${MIX_SHIFTS[2]}u)) >> 9u) + 0.5) * 0x1p-23f;
+}`;
+
+/**
+ * A kernel's elementwise work at `row` and `column`, given its source's value in `source`.
+ * `reduce` gives the statement that takes in the value of each reduction's operand.
+ */
+export function cellCode(
+  context: Context,
+  kernel: Kernel,
+  reduce?: (value: string, at: number) => string,
+): string {
+  const statements: string[] = [];
+  const names = new Map<Tensor, string>(kernel.source ? [[kernel.source, 'source']] : []);
+  const define = (value: Tensor, expression: string): string => {
+    const name = `v${names.size}`;
+    names.set(value, name);
+    statements.push(`let ${name} = ${expression};`);
+    return name;
+  };
+  const use = (value: Tensor): string =>
+    names.get(value) ?? define(value, cell(context, value, 'row', 'column'));
+  const formula = ({ node, operands, columns }: Tensor): string => {
+    if (node.op === 'random') {
+      return `randomUnit(${slot(context.slots.ofStream(node.stream))}, row * ${columns}u + column)`;
+    }
+    if (node.op !== 'take') return FORMULAS[node.op](...operands.map(use));
+    const [table, index] = operands;
+    return cell(context, table, 'row', `min(u32(max(${use(index)}, 0.0)), ${table.columns - 1}u)`);
+  };
+
+  for (const value of kernel.computed) define(value, formula(value));
+  // These come after every load, since a store may overwrite what the cell reads.
+  const effects = [
+    ...kernel.reductions.map(({ operands }, at) => reduce?.(use(operands[0]), at)),
+    ...kernel.stores.map(({ value, target }) => `${cell(context, target, 'row', 'column')} = ${use(value)};`),
+  ];
+  return [...statements, ...effects].join('\n');
+}

@@ -1,0 +1,75 @@
+import { BATCH, type Shape } from '../../../graph/primitives.js';
+import type { Tensor } from '../../../graph/tensor.js';
+import type { Plan } from '../../../plan/plan.js';
+import { type Dataset, nameOf } from '../../backend.js';
+import type { Place } from '../banks.js';
+import { denseRows, holdsBytes, rowNumbers } from '../parcels.js';
+import type { Slots } from '../slots.js';
+
+/** The threads of a workgroup. One size for all, so that any tasks can share a dispatch. */
+export const THREADS = 64;
+
+/** Where shaders find things. */
+export interface Context {
+  readonly plan: Plan;
+  /** The most rows that a batch will have. */
+  readonly capacity: number;
+  readonly fewestTiles: number;
+  readonly banks: readonly GPUBuffer[];
+  readonly places: ReadonlyMap<Tensor, Place>;
+  readonly sideways: ReadonlySet<Tensor>;
+  readonly slots: Slots;
+  /** Shows how each input is stored. */
+  readonly data: Dataset;
+  /** The word at which each input starts, of those that lie on the device. */
+  readonly residents: ReadonlyMap<Tensor, number>;
+}
+
+/** The body of a function of `group` and `thread`, and how many workgroups run it. */
+export interface TaskCode {
+  readonly groups: number;
+  readonly body: string;
+}
+
+export function slot(index: number): string {
+  return `slots[${index >> 2}].${'xyzw'[index & 3]}`;
+}
+
+export function rowCount({ slots }: Context, { rows }: Shape): string {
+  return rows === BATCH ? slot(slots.rows) : `${rows}u`;
+}
+
+/** One cell of a buffer, a uniform or a dense input. A single row or column is spread. */
+export function cell(context: Context, value: Tensor, row: string, column: string): string {
+  if (context.sideways.has(value)) return cell(context, value.operands[0], column, row);
+  if (context.plan.uniforms.has(value)) return `bitcast<f32>(${slot(context.slots.ofUniform(value))})`;
+  if (value.node.op === 'input') return inputCell(context, value, row, column);
+  const { buffer, start } = context.places.get(value) as Place;
+  return `bank${context.banks.indexOf(buffer)}[${start}u + ${position(value, row, column)}]`;
+}
+
+function inputCell({ slots, data, residents }: Context, input: Tensor, row: string, column: string): string {
+  const name = nameOf(input);
+  const read = (words: string, start: string, at: string): string =>
+    holdsBytes(data[name])
+      ? `byteOf(${words}[${start} + (${at}) / 4u], ${at})`
+      : `bitcast<f32>(${words}[${start} + ${at}])`;
+  if (!residents.has(input)) {
+    return read(
+      'feed',
+      slot(slots.ofParcel(`rows of ${name}`, denseRows(name))),
+      position(input, row, column),
+    );
+  }
+  const sourceRow = `feed[${slot(slots.ofParcel('row numbers', rowNumbers))} + ${row}]`;
+  return read('resident', `${residents.get(input)}u`, position(input, sourceRow, column));
+}
+
+function position({ rows, columns }: Shape, row: string, column: string): string {
+  return `${rows === 1 ? '0u' : `${row} * ${columns}u`} + ${columns === 1 ? '0u' : column}`;
+}
+
+/** One line for each of 0, 1, … up to, but without, `count`. */
+export function lines(count: number, line: (at: number) => string): string {
+  return Array.from({ length: count }, (_, at) => line(at)).join('\n');
+}

@@ -1,0 +1,64 @@
+import { rowsOf } from '../../../graph/interpreter.js';
+import type { Tensor } from '../../../graph/tensor.js';
+import type { Kernel } from '../../../plan/plan.js';
+import { nameOf } from '../../backend.js';
+import { sparseLines } from '../parcels.js';
+import { cellCode } from './cells.js';
+import { type Context, cell, lines, rowCount, slot, type TaskCode, THREADS } from './context.js';
+import { sumCode } from './sums.js';
+
+/** Kernels that stay within their rows. A row belongs to some lanes of one workgroup, which meet between kernels. */
+export function rowProgram(context: Context, kernels: readonly Kernel[]): TaskCode {
+  const { shape } = kernels[0];
+  const widest = Math.max(...kernels.map((kernel) => kernel.shape.columns));
+  const lanes = Math.min(THREADS, 2 ** Math.ceil(Math.log2(widest)));
+  const rowsPerGroup = THREADS / lanes;
+  const body = `
+    let row = group * ${rowsPerGroup}u + thread / ${lanes}u;
+    let lane = thread % ${lanes}u;
+    let isInside = row < ${rowCount(context, shape)};
+    ${kernels.map((kernel) => pass(context, kernel, lanes)).join(lanes > 1 ? '\nstorageBarrier();\n' : '\n')}`;
+  return { groups: Math.ceil(rowsOf(shape, context.capacity) / rowsPerGroup), body };
+}
+
+function pass(context: Context, kernel: Kernel, lanes: number): string {
+  const { source, reductions, shape } = kernel;
+  const combine = (at: number, value: string): string =>
+    reductions[at].node.op === 'rowSum' ? `total${at} + ${value}` : `max(total${at}, ${value})`;
+  // A lane starts from its first value, since WGSL has no infinity to start a maximum from.
+  const reduce = (value: string, at: number): string =>
+    `total${at} = select(${combine(at, value)}, ${value}, column == lane);`;
+  const join = (at: number): string => `
+    partials[thread] = total${at};
+    workgroupBarrier();
+    if (isInside && lane == 0u) {
+      for (var other = 1u; other < ${Math.min(lanes, shape.columns)}u; other++) {
+        total${at} = ${combine(at, 'partials[thread + other]')};
+      }
+      ${cell(context, reductions[at], 'row', '0u')} = total${at};
+    }
+    workgroupBarrier();`;
+  return `{
+    ${lines(reductions.length, (at) => `var total${at} = 0.0;`)}
+    if (isInside) {
+      for (var column = lane; column < ${shape.columns}u; column += ${lanes}u) {
+        ${source ? sourceCode(context, source) : ''}
+        ${cellCode(context, kernel, reduce)}
+      }
+    }
+    ${lines(reductions.length, join)}
+  }`;
+}
+
+function sourceCode(context: Context, source: Tensor): string {
+  const [left, right] = source.operands;
+  if (source.node.op === 'transpose') return `let source = ${cell(context, left, 'column', 'row')};`;
+  if (!context.plan.sparseInputs.has(left)) return `var source = 0.0;\n${sumCode(context, source, '0u', 1)}`;
+  const name = nameOf(left);
+  const byColumn = source.node.op === 'matmulTransposed';
+  const bounds = context.slots.ofParcel(`${source.node.op} of ${name}`, sparseLines(name, byColumn));
+  return `var source = 0.0;
+    for (var entry = feed[${slot(bounds)} + row]; entry < feed[${slot(bounds)} + row + 1u]; entry += 2u) {
+      source += bitcast<f32>(feed[entry + 1u]) * ${cell(context, right, 'feed[entry]', 'column')};
+    }`;
+}

@@ -1,0 +1,20 @@
+import { DeviceError } from '../backends/backend.js';
+
+/** In a variable, so that neither the compiler nor a bundler looks for an optional package. */
+const PACKAGE = 'webgpu';
+
+/** Dawn's devices work only while this is referenced. */
+let gpu: GPU | undefined;
+
+/** Node's entry to WebGPU. */
+export async function findGpu(): Promise<GPU> {
+  const dawn = await import(PACKAGE).catch((cause: NodeJS.ErrnoException) => {
+    const problem =
+      cause.code === 'ERR_MODULE_NOT_FOUND'
+        ? `In Node, the webgpu backend needs the ${PACKAGE} package. Run \`npm install ${PACKAGE}\` where steepest is installed`
+        : `The ${PACKAGE} package does not load on this system (${cause.message}). Reinstall it`;
+    throw new DeviceError(`${problem}, or leave the backend unset to train on the CPU.`, { cause });
+  });
+  gpu ??= dawn.create([]) as GPU;
+  return gpu;
+}
