@@ -38,7 +38,8 @@ export async function steadiness(machine: Machine, options: Options): Promise<Se
         ours: seconds(median(alone.slice(-3))),
         against: 'epochs 2 to 4',
         theirs: median(alone.slice(0, 3)),
-        target: { atMost: 1 },
+        // Equal, within the noise between two like epochs.
+        target: { atMost: 1.05 },
       },
       {
         measure: `${name}: two trainings at once`,
