@@ -54,7 +54,7 @@ export class Descent {
   async run(checkpoint: Checkpoint | undefined, onStart: () => void): Promise<ModelParts> {
     try {
       if (checkpoint) this.#resume(checkpoint);
-      else if (this.#options.from) this.#startFrom(partsOf(this.#options.from));
+      else if (this.#options.from) await this.#startFrom(partsOf(this.#options.from));
       onStart();
       let ending = this.#ending();
       for (; !ending; ending = this.#ending()) await this.#epoch();
@@ -91,7 +91,7 @@ export class Descent {
       onProgress: (done) => onProgress?.({ epoch, epochs, rows: done, rowsPerEpoch: training.length }),
     });
     const seconds = (performance.now() - started) / 1000;
-    const validation = this.#validator?.score();
+    const validation = await this.#validator?.score();
     this.#consider(epoch, validation?.loss);
     // Part of an epoch may give the best weights, but is no point to resume from.
     if (rows < training.length) return;
@@ -162,12 +162,12 @@ export class Descent {
     this.#best = { epoch: model.run.bestEpoch, weights: valuesOf(model), loss: bestLoss };
   }
 
-  #startFrom(model: ModelParts): void {
+  async #startFrom(model: ModelParts): Promise<void> {
     const tensors = valuesOf(model);
     const needed = this.#graph.variables.filter(({ node }) => isWeight(node.name));
     checkSameTensors(tensors, new Map(needed.map(({ node }) => [node.name, node.values])), 'model');
     this.trainer.restore({ steps: 0, tensors });
-    this.#consider(0, this.#validator?.score().loss);
+    this.#consider(0, (await this.#validator?.score())?.loss);
   }
 }
 

@@ -1,3 +1,4 @@
+import { openBackend } from '../backends/choose.js';
 import type { Table } from '../data/table.js';
 import { describeFeatures } from '../features/describe.js';
 import type { Evaluation, Task } from '../metrics/evaluation.js';
@@ -45,6 +46,7 @@ export function train(
 export async function train(data: Data, options: TrainOptions = {}): Promise<Model<unknown, unknown>> {
   const started = performance.now();
   checkOptions(options);
+  const backend = await openBackend(options.backend);
   const notes: string[] = [];
   const note = (text: string): void => {
     if (notes.includes(text)) return;
@@ -57,8 +59,7 @@ export async function train(data: Data, options: TrainOptions = {}): Promise<Mod
   // Read now, so that a mistake in the test rows does not cost the training.
   const exam = options.test && readExam(problem, options.test);
 
-  const descent = new Descent(problem, options, notes);
-  const { backend } = descent.trainer;
+  const descent = new Descent(problem, { ...options, backend }, notes);
   if (backend.limitation) note(backend.limitation);
   const parts = await descent.run(checkpoint, () => options.onStart?.(planOf(problem, descent)));
 

@@ -1,4 +1,5 @@
 import type { Executable } from '../backends/backend.js';
+import { chooseImmediateBackend } from '../backends/choose.js';
 import { input, isVariable } from '../graph/leaves.js';
 import { BATCH, inOrder } from '../graph/primitives.js';
 import type { Tensor } from '../graph/tensor.js';
@@ -10,6 +11,7 @@ import { ratio } from '../metrics/scores.js';
 import { oneHot } from '../nn/labels.js';
 import { batches } from '../training/batches.js';
 import { Predictor } from '../training/predictor.js';
+import { QueuedPredictor } from '../training/queued-predictor.js';
 import type { Trainer } from '../training/trainer.js';
 import { buildLoss, toLogits } from './build-step.js';
 import type { TrainOptions } from './options.js';
@@ -22,7 +24,7 @@ import { pickRows } from './truth.js';
 export class Validator {
   readonly #problem: Problem;
   readonly #trainer: Trainer;
-  readonly #predictor: Predictor;
+  readonly #predictor: Predictor | QueuedPredictor;
   readonly #actual: Float64Array;
   readonly #weights: Float64Array | undefined;
   /** The usual losses come with the metrics. Any other is compiled. */
@@ -34,7 +36,10 @@ export class Validator {
     const { threads } = options;
     this.#problem = problem;
     this.#trainer = trainer;
-    this.#predictor = new Predictor(toLogits(output, recipe, targets.task), { backend, threads });
+    const logits = toLogits(output, recipe, targets.task);
+    this.#predictor = backend.isQueued
+      ? new QueuedPredictor(logits, backend)
+      : new Predictor(logits, { backend, threads });
     this.#actual = pickRows(truth.values, truth.width, split.validation);
     this.#weights = data.weights && pickRows(data.weights.values, 1, split.validation);
     if (recipe.loss === LOSSES_BY_TASK[targets.task][0]) return;
@@ -46,14 +51,17 @@ export class Validator {
     });
     this.#ownLoss = {
       losses,
-      executable: backend.compile({ outputs: [losses], updates: new Map() }, { threads }),
+      executable: chooseImmediateBackend(backend).compile(
+        { outputs: [losses], updates: new Map() },
+        { threads },
+      ),
     };
   }
 
-  score(): Score {
+  async score(): Promise<Score> {
     const { targets, data, split } = this.#problem;
     this.#predictor.refresh();
-    const values = this.#predictor.predict(data.x, split.validation);
+    const values = await this.#predictor.predict(data.x, split.validation);
     const logits = { rows: split.validation.length, columns: outputCount(targets), values };
     const score =
       targets.task === 'regress'

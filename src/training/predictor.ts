@@ -13,10 +13,10 @@ export interface RunOptions {
   readonly threads?: number;
 }
 
-const STILL: Clock = { seed: 0, step: 0, learningRate: 0 };
+export const STILL: Clock = { seed: 0, step: 0, learningRate: 0 };
 const MAX_BATCH_ROWS = 256;
 /** Keeps a batch of very wide rows to a few megabytes. */
-const MAX_BATCH_VALUES = 2 ** 22;
+export const MAX_BATCH_VALUES = 2 ** 22;
 
 /** Runs a graph from the input `x` to one output row for each input row. */
 export class Predictor {
