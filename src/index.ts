@@ -16,6 +16,8 @@ export {
   toMatrix,
 } from './core/matrix.js';
 export type { Dataset, SourceTable } from './data/dataset.js';
+export { loadDigits } from './data/digits/digits.js';
+export { type NamedBytes, readIdx, readImages, readLibsvm, readNpy } from './data/file-readers.js';
 export { readCsv, readJson, readParquet } from './data/readers.js';
 export type { Column, ReadOptions, Table } from './data/table.js';
 export { columnIndex, tensor } from './graph/leaves.js';

@@ -1,14 +1,13 @@
 import { DataError } from '../core/errors.js';
 import { readArray, readArrayChunks, readArrayLabels, type StoredArray } from '../data/arrays/array.js';
 import { isIdx, openIdx } from '../data/arrays/idx.js';
-import { isNpy, openNpy, readNpyLabels } from '../data/arrays/npy.js';
+import { isNpy, openNpy, readNpyLabels, readNpyPart } from '../data/arrays/npy.js';
 import type { SourceTable } from '../data/dataset.js';
 import { isJpeg, isPng } from '../data/images/decode.js';
 import { readLabelLines, withLabels } from '../data/labels.js';
 import { isLibsvm, readLibsvm, readLibsvmChunks } from '../data/libsvm.js';
 import type { ParquetFile } from '../data/parquet.js';
 import type { ReadOptions } from '../data/table.js';
-import { imagePart } from './image-folder.js';
 import { allBytes, type OpenFile, splitMember, withFile } from './open-file.js';
 import type { DataOptions, Layout, Part, Parts } from './parts.js';
 
@@ -35,6 +34,7 @@ export async function fileParts(file: OpenFile, options: DataOptions, member?: s
   if (isNpy(head) || named('npy')) return { train: arrayPart(await openNpy(file)) };
   if (isIdx(head)) return { train: arrayPart(await openIdx(file)) };
   if (isPng(head) || isJpeg(head) || named('png|jpe?g')) {
+    const { imagePart } = await import('./image-folder.js');
     const bytes = await allBytes(file);
     return { train: imagePart([{ name, bytes: () => bytes }], name, options) };
   }
@@ -104,10 +104,7 @@ async function openNpz(file: OpenFile): Promise<import('../data/arrays/npz.js').
 async function npzParts(file: OpenFile, member?: string): Promise<Parts> {
   const archive = await openNpz(file);
   const part = ({ x, y }: { x?: string; y?: string }): Part => ({
-    read: async () => {
-      const table = await readArray(await openNpy(archive.open(x)));
-      return y ? withLabels(table, await readNpyLabels(archive.open(y)), `${file.name}:${y}`) : table;
-    },
+    read: () => readNpyPart(archive.open(x), y ? archive.open(y) : undefined),
   });
   if (member) return { train: part({ x: member }) };
   const test = archive.find('test');

@@ -1,17 +1,15 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { DataError } from '../core/errors.js';
 import type { SourceTable } from '../data/dataset.js';
 import { type ImageFile, readImages } from '../data/images/images.js';
 import { labelColumn, withLabels } from '../data/labels.js';
-import { explain } from './file-error.js';
+import { imageFile, readPicturesOnThreads } from './image-files.js';
 import { IMAGE_NAME, listFiles } from './folder.js';
 import type { DataOptions, Layout, Part, Parts } from './parts.js';
 
 const TRAIN_FOLDER = /^train(ing)?$/i;
 const TEST_FOLDERS = [/^test(ing)?$/i, /^val(id|idation)?$/i];
-const IMAGES_IN_CHUNK = 256;
+const IMAGES_IN_CHUNK = 2048;
 
 /** A subfolder of images for each class; or the same under `train` and `test`; or images with no classes. */
 export function imageFolderParts(folder: string, options: DataOptions): Parts {
@@ -60,7 +58,7 @@ export function imagePart(
         file: source,
       });
     }
-    return readImages(some, source, vector?.image ?? imageSize);
+    return readImages(some, source, vector?.image ?? imageSize, readPicturesOnThreads);
   };
   return {
     resizes: true,
@@ -93,17 +91,4 @@ function classesPart(folder: string, images: readonly string[][], options: DataO
     return { ...withLabels(await partOf(classed).read(layout), [labels], folder), task: 'classify' };
   };
   return { ...all, read };
-}
-
-function imageFile(name: string): ImageFile {
-  const bytes = async (): Promise<Uint8Array> => {
-    // Reading a small file synchronously is several times faster; the pause keeps the event loop turning.
-    await setImmediate();
-    try {
-      return readFileSync(name);
-    } catch (error) {
-      throw explain(error, `cannot read ${name}`);
-    }
-  };
-  return { name, bytes };
 }

@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
+import * as steepest from 'steepest';
 import { readArray, readArrayChunks } from '../../dist/data/arrays/array.js';
 import { openIdx } from '../../dist/data/arrays/idx.js';
 import { findIdxSets, readIdxPart } from '../../dist/data/arrays/idx-set.js';
@@ -209,4 +211,15 @@ test('the files of npyio read to their values', needsData, async () => {
     const archive = new NpzArchive(readFileSync(join(folder, `data_float64_${order}.npz`)), order);
     assert.deepEqual(rowsOf(await readNpy(archive.open('arr1'))), counting(6, 1));
   }
+});
+
+test('the public readers take bytes, gzipped or not, with no help from Node', async () => {
+  const images = { name: 'images', bytes: gzipSync(idx([2, 1, 2], [1, 2, 3, 4])) };
+  const tables = [
+    await steepest.readIdx(images, { name: 'labels', bytes: idx([2], [5, 6]) }),
+    await steepest.readNpy({ name: 'x', bytes: npy([2, 2], [1, 2, 3, 4]) }, { name: 'y', bytes: [npy([2], [5, 6])] }),
+    await steepest.readLibsvm({ name: 'rows', bytes: gzipSync('5 0:1 1:2\n6 0:3 1:4') }),
+  ];
+  for (const table of tables) assert.deepEqual([...rowsOf(table), labelsOf(table.columns[1])], [[1, 2], [3, 4], [5, 6]]);
+  assert.equal((await steepest.readImages([{ name: 'l.png', bytes: () => fixture('l.png') }])).columns[0].image.width, 5);
 });

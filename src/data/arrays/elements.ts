@@ -1,7 +1,5 @@
-import { viewOf } from '../byte-reader.js';
-
 /** A way to store one number, named as NumPy does: the kind, then the size in bytes. */
-export type ElementType = keyof typeof NATIVE_ARRAYS | 'f2' | 'i8' | 'u8';
+export type ElementType = keyof typeof NATIVE_ARRAYS;
 
 const NATIVE_ARRAYS = {
   b1: Uint8Array,
@@ -13,17 +11,14 @@ const NATIVE_ARRAYS = {
   i4: Int32Array,
   f4: Float32Array,
   f8: Float64Array,
-};
-
-/** The types that JavaScript has no array of numbers for. */
-const GETTERS: Record<'f2' | 'i8' | 'u8', (view: DataView, at: number) => number> = {
-  f2: (view, at) => fromHalf(view.getUint16(at, true)),
-  i8: (view, at) => view.getInt32(at + 4, true) * 2 ** 32 + view.getUint32(at, true),
-  u8: (view, at) => view.getUint32(at + 4, true) * 2 ** 32 + view.getUint32(at, true),
+  // JavaScript has no array of numbers for these, so they are put together from their bits.
+  f2: Uint16Array,
+  i8: Uint32Array,
+  u8: Uint32Array,
 };
 
 export function isElementType(name: string): name is ElementType {
-  return Object.hasOwn(NATIVE_ARRAYS, name) || Object.hasOwn(GETTERS, name);
+  return Object.hasOwn(NATIVE_ARRAYS, name);
 }
 
 export function elementSize(type: ElementType): number {
@@ -33,17 +28,21 @@ export function elementSize(type: ElementType): number {
 /** The numbers in `bytes`: a view of them where the layout allows, or else a copy. */
 export function decodeElements(bytes: Uint8Array, type: ElementType, bigEndian: boolean): ArrayLike<number> {
   const size = elementSize(type);
-  const count = bytes.length / size;
   const little = bigEndian && size > 1 ? swapBytes(bytes, size) : bytes;
-  if (type === 'f2' || type === 'i8' || type === 'u8') {
-    const view = viewOf(little);
-    const get = GETTERS[type];
-    const numbers = new Float64Array(count);
-    for (let at = 0; at < count; at++) numbers[at] = get(view, at * size);
-    return numbers;
+  const { buffer, byteOffset, length } = little.byteOffset % size === 0 ? little : new Uint8Array(little);
+  const Stored = NATIVE_ARRAYS[type];
+  const stored = new Stored(buffer as ArrayBuffer, byteOffset, length / Stored.BYTES_PER_ELEMENT);
+  if (type === 'f2') return fromHalves(stored as Uint16Array);
+  return type === 'i8' || type === 'u8' ? fromWordPairs(stored as Uint32Array, type === 'i8') : stored;
+}
+
+function fromWordPairs(words: Uint32Array, signed: boolean): Float64Array {
+  const numbers = new Float64Array(words.length / 2);
+  for (let at = 0; at < numbers.length; at++) {
+    const high = words[2 * at + 1];
+    numbers[at] = (signed ? high | 0 : high) * 2 ** 32 + words[2 * at];
   }
-  const aligned = little.byteOffset % size === 0 ? little : new Uint8Array(little);
-  return new NATIVE_ARRAYS[type](aligned.buffer as ArrayBuffer, aligned.byteOffset, count);
+  return numbers;
 }
 
 function swapBytes(bytes: Uint8Array, size: number): Uint8Array {
@@ -53,14 +52,21 @@ function swapBytes(bytes: Uint8Array, size: number): Uint8Array {
   return swapped;
 }
 
-/** What one unit of the fraction is worth, by a half float's top six bits: its sign and exponent. */
-const HALF_UNITS = Float64Array.from({ length: 64 }, (_, top) => {
-  return (top & 32 ? -1 : 1) * 2 ** (Math.max(top & 31, 1) - 25);
-});
+/** The value of every half float, by its bits. */
+let halves: Float32Array | undefined;
 
-function fromHalf(bits: number): number {
+function fromHalves(bits: Uint16Array): Float32Array {
+  halves ??= new Float32Array(2 ** 16).map((_, pattern) => halfValue(pattern));
+  const table = halves;
+  const numbers = new Float32Array(bits.length);
+  for (let at = 0; at < bits.length; at++) numbers[at] = table[bits[at]];
+  return numbers;
+}
+
+function halfValue(bits: number): number {
+  const sign = bits >> 15 ? -1 : 1;
   const exponent = (bits >> 10) & 31;
   const fraction = bits & 1023;
-  if (exponent === 31) return fraction === 0 ? HALF_UNITS[bits >> 10] * Infinity : Number.NaN;
-  return HALF_UNITS[bits >> 10] * (exponent === 0 ? fraction : fraction + 1024);
+  if (exponent === 31) return fraction === 0 ? sign * Infinity : Number.NaN;
+  return sign * (exponent === 0 ? fraction * 2 ** -24 : (fraction + 1024) * 2 ** (exponent - 25));
 }

@@ -1,7 +1,8 @@
 import { ByteReader, type ByteSource, viewOf } from '../byte-reader.js';
-import { labelColumn } from '../labels.js';
+import type { SourceTable } from '../dataset.js';
+import { labelColumn, withLabels } from '../labels.js';
 import type { Column } from '../table.js';
-import { readArrayLabels, type StoredArray } from './array.js';
+import { readArray, readArrayLabels, type StoredArray } from './array.js';
 import { isElementType } from './elements.js';
 
 const MAGIC = [0x93, ...new TextEncoder().encode('NUMPY')];
@@ -35,6 +36,12 @@ export async function readNpyLabels(source: ByteSource): Promise<Column[]> {
   const header = await readHeader(source);
   const isText = /^[US][1-9]\d{0,5}$/.test(header.type) && header.shape.slice(1).every((size) => size === 1);
   return isText ? [labelColumn(await readStrings(header))] : readArrayLabels(requireNumbers(header));
+}
+
+/** Reads a matrix as `x`, and its labels, if given, as `y`. */
+export async function readNpyPart(matrix: ByteSource, labels?: ByteSource): Promise<SourceTable> {
+  const table = await readArray(await openNpy(matrix));
+  return labels ? withLabels(table, await readNpyLabels(labels), labels.name) : table;
 }
 
 async function readHeader(source: ByteSource): Promise<Header> {

@@ -23,6 +23,7 @@ export async function readImages(
   files: readonly ImageFile[],
   source: string,
   size?: ImageSize,
+  read: typeof readPictures = readPictures,
 ): Promise<SourceTable> {
   if (files.length === 0) throw new DataError('there are no PNG or JPEG images here.', { file: source });
   const { width, height, channels: wanted } = size ?? (await chooseSize(files));
@@ -30,11 +31,7 @@ export async function readImages(
     const problem = `${files.length} images of ${width} x ${height} pass the limit of ${TABLE_LIMITS.values} values`;
     throw new LimitError(`${problem}; choose a smaller \`imageSize\`.`, { file: source });
   }
-  const pictures: Picture[] = [];
-  for (const file of files) {
-    const picture = await decodeImage(await file.bytes(), file.name);
-    pictures.push(resize(picture, { width, height, channels: wanted ?? picture.channels }));
-  }
+  const pictures = await read(files, { width, height, channels: wanted });
   const image = { height, width, channels: wanted ?? (pictures.every(isGrey) ? 1 : 3) };
   const columns = height * width * image.channels;
   const deep = pictures.some(({ pixels }) => pixels instanceof Float32Array);
@@ -47,6 +44,16 @@ export async function readImages(
     source,
     files: files.map(({ name }) => name),
   };
+}
+
+/** Decodes each file and brings it to `size` at once, so that only one is ever held whole. */
+export async function readPictures(files: readonly ImageFile[], size: ImageSize): Promise<Picture[]> {
+  const pictures: Picture[] = [];
+  for (const file of files) {
+    const picture = await decodeImage(await file.bytes(), file.name);
+    pictures.push(resize(picture, { ...size, channels: size.channels ?? picture.channels }));
+  }
+  return pictures;
 }
 
 /** The median size of a few images spread over the list, shrunk if it is large. */
