@@ -32,12 +32,17 @@ export function imageFile(name: string): ImageFile {
 }
 
 /** Like `readPictures`, for files on disk, but with other threads joining in when there proves to be enough work. */
-export async function readPicturesOnThreads(files: readonly ImageFile[], size: ImageSize): Promise<Picture[]> {
+export async function readPicturesOnThreads(
+  files: readonly ImageFile[],
+  size: ImageSize,
+): Promise<Picture[]> {
   const batches: (Picture[] | undefined)[] = [];
   const starts: number[] = [];
   let next = 0;
   let step = 1;
-  const work = async (read: (some: readonly ImageFile[]) => Promise<Picture[] | undefined>): Promise<void> => {
+  const work = async (
+    read: (some: readonly ImageFile[]) => Promise<Picture[] | undefined>,
+  ): Promise<void> => {
     while (next < files.length) {
       const batch = starts.push(next) - 1;
       next += step;

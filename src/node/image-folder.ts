@@ -3,8 +3,8 @@ import { DataError } from '../core/errors.js';
 import type { SourceTable } from '../data/dataset.js';
 import { type ImageFile, readImages } from '../data/images/images.js';
 import { labelColumn, withLabels } from '../data/labels.js';
-import { imageFile, readPicturesOnThreads } from './image-files.js';
 import { IMAGE_NAME, listFiles } from './folder.js';
+import { imageFile, readPicturesOnThreads } from './image-files.js';
 import type { DataOptions, Layout, Part, Parts } from './parts.js';
 
 const TRAIN_FOLDER = /^train(ing)?$/i;

@@ -34,7 +34,8 @@ export async function openFile(path: string, { atOnce = false } = {}): Promise<O
     stream?.destroy();
     await handle?.close();
   };
-  const chunkSize = (whole = Infinity): number => (atOnce && whole < MOST_AT_ONCE ? Math.max(whole, HEAD_BYTES) : CHUNK_BYTES);
+  const chunkSize = (whole = Infinity): number =>
+    atOnce && whole < MOST_AT_ONCE ? Math.max(whole, HEAD_BYTES) : CHUNK_BYTES;
   try {
     handle = path === STANDARD_INPUT ? undefined : await open(path);
     const stats = await handle?.stat();

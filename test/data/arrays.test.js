@@ -217,9 +217,23 @@ test('the public readers take bytes, gzipped or not, with no help from Node', as
   const images = { name: 'images', bytes: gzipSync(idx([2, 1, 2], [1, 2, 3, 4])) };
   const tables = [
     await steepest.readIdx(images, { name: 'labels', bytes: idx([2], [5, 6]) }),
-    await steepest.readNpy({ name: 'x', bytes: npy([2, 2], [1, 2, 3, 4]) }, { name: 'y', bytes: [npy([2], [5, 6])] }),
+    await steepest.readNpy(
+      { name: 'x', bytes: npy([2, 2], [1, 2, 3, 4]) },
+      { name: 'y', bytes: [npy([2], [5, 6])] },
+    ),
     await steepest.readLibsvm({ name: 'rows', bytes: gzipSync('5 0:1 1:2\n6 0:3 1:4') }),
   ];
-  for (const table of tables) assert.deepEqual([...rowsOf(table), labelsOf(table.columns[1])], [[1, 2], [3, 4], [5, 6]]);
-  assert.equal((await steepest.readImages([{ name: 'l.png', bytes: () => fixture('l.png') }])).columns[0].image.width, 5);
+  for (const table of tables)
+    assert.deepEqual(
+      [...rowsOf(table), labelsOf(table.columns[1])],
+      [
+        [1, 2],
+        [3, 4],
+        [5, 6],
+      ],
+    );
+  assert.equal(
+    (await steepest.readImages([{ name: 'l.png', bytes: () => fixture('l.png') }])).columns[0].image.width,
+    5,
+  );
 });

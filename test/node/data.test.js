@@ -194,11 +194,16 @@ test('no file stays open, whether reading ends, fails or is left early', {
 
 test('images decoded on several threads keep their order, and a bad one its error', async () => {
   const data = new Uint8Array(500 * 500);
-  const large = [10, 20, 30].map((level) => encode({ width: 500, height: 500, channels: 1, data: data.fill(level) }));
+  const large = [10, 20, 30].map((level) =>
+    encode({ width: 500, height: 500, channels: 1, data: data.fill(level) }),
+  );
   const names = Array.from({ length: 200 }, (_, at) => `a/${1000 + at}.png`);
   const folder = folderWith(Object.fromEntries(names.map((name, at) => [name, large[at % 3]])));
   const options = { imageSize: { width: 1, height: 1 } };
-  assert.deepEqual(rowsOf((await readDataset(folder, options)).train), names.map((_, at) => [10 + 10 * (at % 3)]));
+  assert.deepEqual(
+    rowsOf((await readDataset(folder, options)).train),
+    names.map((_, at) => [10 + 10 * (at % 3)]),
+  );
   for (const name of names.slice(60)) writeFileSync(join(folder, name), large[0].subarray(0, 50));
   await assert.rejects(readDataset(folder, options), /^DataError: .*1\d{3}.png: the image cannot be decoded/);
 });

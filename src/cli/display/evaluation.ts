@@ -1,6 +1,6 @@
 import type { Evaluation, RegressionEvaluation } from '../../metrics/evaluation.js';
 import { classTable, confusionMatrix, heading } from './classes.js';
-import { counted, figure, percent } from './numbers.js';
+import { counted, figure, fixed, percent } from './numbers.js';
 import type { Screen } from './screen.js';
 import { printable, shorten, table } from './text.js';
 
@@ -48,23 +48,23 @@ function figuresOf(scores: Evaluation): Figure[] {
       return [
         ['accuracy', scores.accuracy, scores.baseline.accuracy, percent],
         loss,
-        ['macro F1', scores.macroF1],
-        ['ROC AUC', scores.rocAuc],
-        ['calibration error', scores.calibrationError],
+        ['macro F1', scores.macroF1, undefined, fixed],
+        ['ROC AUC', scores.rocAuc, undefined, fixed],
+        ['calibration error', scores.calibrationError, undefined, fixed],
       ];
     case 'multilabel':
       return [
-        ['micro F1', scores.microF1, scores.baseline.microF1],
+        ['micro F1', scores.microF1, scores.baseline.microF1, fixed],
         loss,
-        ['macro F1', scores.macroF1],
-        ['ROC AUC', scores.rocAuc],
+        ['macro F1', scores.macroF1, undefined, fixed],
+        ['ROC AUC', scores.rocAuc, undefined, fixed],
         ['all labels right', scores.exactMatch, undefined, percent],
       ];
     case 'regress':
       return [
         ['RMSE', scores.rmse, scores.baseline.rmse],
         ['MAE', scores.mae, scores.baseline.mae],
-        ['R²', scores.r2, scores.baseline.r2, (value) => value.toFixed(4)],
+        ['R²', scores.r2, scores.baseline.r2, fixed],
         loss,
       ];
   }
@@ -76,7 +76,7 @@ function targetTable(screen: Screen, { targets }: RegressionEvaluation): string[
     shorten(printable(name), screen.width - 32),
     figure(rmse),
     figure(mae),
-    r2.toFixed(4),
+    fixed(r2),
   ]);
   return [
     screen.bold('By target'),

@@ -12,6 +12,11 @@ export function percent(share: number, decimals = 2): string {
   return `${(100 * share).toFixed(decimals)}%`;
 }
 
+/** A score that runs up to 1. */
+export function fixed(score: number): string {
+  return score.toFixed(4);
+}
+
 /** A loss or an error, to about four digits. */
 export function figure(value: number): string {
   const size = Math.abs(value);

@@ -48,13 +48,15 @@ export function outlineBlocks(
         screen.width,
       ),
     ],
-    [screen.bold('Recipe'), ...wrap(recipeFlags(recipe), screen.width - 2).map((line) => `  ${line}`)],
+    [screen.bold('Recipe'), ...wrap(recipeFlags(outline), screen.width - 2).map((line) => `  ${line}`)],
   ];
 }
 
 /** The recipe as the flags that would repeat it, without the parts that have no effect. */
-export function recipeFlags(recipe: Recipe): string[] {
+export function recipeFlags({ recipe, columns }: Pick<Outline, 'recipe' | 'columns'>): string[] {
   const idle = [
+    ...(columns.some(({ kind }) => kind === 'number' || kind === 'date') ? [] : ['numbers']),
+    ...(columns.some(({ kind }) => kind === 'vector') ? [] : ['vectors']),
     ...(recipe.schedule === 'exponential' ? [] : ['decayRate', 'decaySteps', 'staircase']),
     ...(recipe.optimizer === 'sgd' ? [] : ['momentum']),
     ...(recipe.hidden.length > 0 ? [] : ['activation', 'dropout']),
