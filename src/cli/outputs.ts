@@ -17,7 +17,8 @@ export async function checkOutput(
   inputs: readonly (string | undefined)[],
 ): Promise<void> {
   if (path === undefined) return;
-  if (path === STANDARD_INPUT) throw new UsageError(`${flag} needs the name of a file; "-" stands only for input.`);
+  if (path === STANDARD_INPUT)
+    throw new UsageError(`${flag} needs the name of a file; "-" stands only for input.`);
   await checkWritable(path);
   for (const input of inputs) {
     if (input !== undefined && (await wouldReplace(path, splitMember(input)[0]))) {

@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import { readIdxPart } from '../data/arrays/idx-set.js';
 import type { Dataset, SourceTable } from '../data/dataset.js';
 import { loadDigits } from '../data/digits/digits.js';
-import { explain } from './file-error.js';
+import { explain, FileError } from './file-error.js';
 import { idxFileParts, idxFolderParts } from './idx-files.js';
 import { layoutOfTable } from './layout.js';
 import { openFile, STANDARD_INPUT, splitMember } from './open-file.js';
@@ -84,7 +84,9 @@ async function findParts(source: string, options: DataOptions): Promise<Parts> {
     if (found?.isDirectory()) {
       return idxFolderParts(source) ?? (await import('./image-folder.js')).imageFolderParts(source, options);
     }
-    const known = found ? idxFileParts(source) : await namedParts(source, options);
+    const known = found
+      ? idxFileParts(source)
+      : source !== STANDARD_INPUT && (await namedParts(source, options));
     if (known) return known;
   } catch (error) {
     throw explain(error, `cannot read ${source}`);
@@ -107,6 +109,10 @@ async function namedParts(name: string, options: DataOptions): Promise<Parts | u
   }
   const { NAMED_SETS, fetchSetFile } = await import('./named-sets.js');
   const set = NAMED_SETS.find((known) => known.name === name);
+  if (!set && /^\w[\w-]*$/.test(name)) {
+    const names = ['digits', ...NAMED_SETS.map((known) => known.name)].join(', ');
+    throw new FileError(`cannot read ${name}: no such file or directory. The named sets are ${names}.`);
+  }
   if (!set) return undefined;
   const part = (prefix: string): Part => ({
     read: async () => {
