@@ -6,6 +6,7 @@ import { before, describe, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { encode } from 'fast-png';
 import { loadModel, readDataset } from 'steepest/node';
+import { OPTIONS } from '../../dist/cli/options.js';
 import { assertRefused, finish, json, output, start, steepest } from '../support/command.js';
 import { folderWith, npy, rowsOf } from '../support/files.js';
 
@@ -60,6 +61,13 @@ describe('the embedded digits', SIDE_BY_SIDE, () => {
     assert.match(run.stderr, /^[\P{Cc}\n]*8 x 8 pixels[\P{Cc}\n]*$/u);
     const recipe = /Recipe\n(.*?)\n\n/s.exec(run.stderr)[1].replaceAll('\n', ' ');
     assert.deepEqual((await json(`train digits --json ${recipe}`)).test, JSON.parse(run.stdout).test);
+  });
+
+  test('every part of the recipe has a flag', () => {
+    assert.deepEqual(
+      Object.keys(JSON.parse(run.stdout).recipe).filter((name) => !(name in OPTIONS)),
+      [],
+    );
   });
 
   test('evaluate and inspect speak to people', async () => {

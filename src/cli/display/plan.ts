@@ -1,7 +1,7 @@
 import type { ColumnSummary } from '../../features/describe.js';
-import type { Label, Task } from '../../metrics/evaluation.js';
+import type { Label } from '../../metrics/evaluation.js';
 import type { Model } from '../../model/model.js';
-import type { Recipe } from '../../model/recipe.js';
+import type { TrainingPlan } from '../../model/options.js';
 import { flagOf } from '../options.js';
 import { counted, duration, grouped } from './numbers.js';
 import type { Screen } from './screen.js';
@@ -12,16 +12,7 @@ const MOST_CLASSES = 12;
 const MOST_COLUMNS = 30;
 
 /** What a model is, whether it is about to be trained or has been. */
-export interface Outline {
-  readonly task: Task;
-  readonly targets: readonly string[];
-  readonly classes?: readonly Label[];
-  readonly columns: readonly ColumnSummary[];
-  readonly recipe: Recipe;
-  readonly inputs: number;
-  readonly outputs: number;
-  readonly parameters: number;
-}
+type Outline = Omit<TrainingPlan, 'trainingRows' | 'validationRows' | 'backend' | 'epochsDone'>;
 
 /** The columns, then the task, the network, the recipe and any `more` facts. */
 export function outlineBlocks(
@@ -53,7 +44,7 @@ export function outlineBlocks(
 }
 
 /** The recipe as the flags that would repeat it, without the parts that have no effect. */
-export function recipeFlags({ recipe, columns }: Pick<Outline, 'recipe' | 'columns'>): string[] {
+function recipeFlags({ recipe, columns }: Pick<Outline, 'recipe' | 'columns'>): string[] {
   const idle = [
     ...(columns.some(({ kind }) => kind === 'number' || kind === 'date') ? [] : ['numbers']),
     ...(columns.some(({ kind }) => kind === 'vector') ? [] : ['vectors']),
