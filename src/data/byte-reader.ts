@@ -16,6 +16,14 @@ export function fromBytes(bytes: Uint8Array, name: string): ByteSource {
   return { name, chunks: [bytes], maxSize: bytes.length };
 }
 
+export function isGzip(head: Uint8Array): boolean {
+  return head[0] === 0x1f && head[1] === 0x8b;
+}
+
+export function damagedGzip(file: string, cause: unknown): DataError {
+  return new DataError('the gzip data is cut short or damaged; get the file again.', { file }, { cause });
+}
+
 export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }

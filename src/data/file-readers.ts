@@ -1,15 +1,14 @@
 // The public readers of matrices and images. Like those of tables, each loads its code when first called.
 
-import type { ByteSource } from './byte-reader.js';
+import { type ByteSource, damagedGzip, fromBytes, isGzip } from './byte-reader.js';
 import type { SourceTable } from './dataset.js';
 import type { ImageFile, ImageSize } from './images/images.js';
 import type { LibsvmOptions } from './libsvm.js';
-import type { Bytes } from './text-stream.js';
 
 /** A file's name, which errors give, and its bytes, gzipped or not. */
 export interface NamedBytes {
   readonly name: string;
-  readonly bytes: Bytes;
+  readonly bytes: Uint8Array;
 }
 
 /** Reads IDX images as the vector column `x`, and their labels, if given, as `y`. */
@@ -35,8 +34,11 @@ export async function readImages(files: readonly ImageFile[], size?: ImageSize):
 }
 
 async function open({ name, bytes }: NamedBytes): Promise<ByteSource> {
-  const { gunzipped } = await import('./text-stream.js');
-  const { MAX_DEFLATE_RATIO } = await import('./byte-reader.js');
-  if (!(bytes instanceof Uint8Array)) return { name, chunks: gunzipped(bytes, name) };
-  return { name, chunks: gunzipped([bytes], name), maxSize: bytes.length * MAX_DEFLATE_RATIO };
+  if (!isGzip(bytes)) return fromBytes(bytes, name);
+  const stream = new Blob([bytes as BlobPart]).stream().pipeThrough(new DecompressionStream('gzip'));
+  try {
+    return fromBytes(new Uint8Array(await new Response(stream).arrayBuffer()), name);
+  } catch (cause) {
+    throw damagedGzip(name, cause);
+  }
 }

@@ -5,9 +5,8 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { UsageError } from '../core/errors.js';
-import { type ByteSource, fromBytes } from '../data/byte-reader.js';
+import { type ByteSource, fromBytes, isGzip } from '../data/byte-reader.js';
 import { FileError } from './file-error.js';
-import { isGzip } from './open-file.js';
 import { writeAtomically } from './write.js';
 
 /** No file of a named set is larger, packed or not. */

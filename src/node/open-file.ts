@@ -1,7 +1,7 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { pipeline, type Readable } from 'node:stream';
-import { DataError, UsageError } from '../core/errors.js';
-import { type ByteSource, MAX_DEFLATE_RATIO } from '../data/byte-reader.js';
+import { UsageError } from '../core/errors.js';
+import { type ByteSource, damagedGzip, isGzip, MAX_DEFLATE_RATIO } from '../data/byte-reader.js';
 import { explain } from './file-error.js';
 
 export const STANDARD_INPUT = '-';
@@ -84,10 +84,6 @@ export function splitMember(source: string): [path: string, member?: string] {
   return match ? [match[1], match[2]] : [source];
 }
 
-export function isGzip(head: Uint8Array): boolean {
-  return head[0] === 0x1f && head[1] === 0x8b;
-}
-
 async function peek(
   stream: Readable,
   name: string,
@@ -111,10 +107,6 @@ async function* chunksOf(stream: Readable, name: string): AsyncGenerator<Buffer>
     yield* stream;
   } catch (cause) {
     if (!(cause as NodeJS.ErrnoException).code?.startsWith('Z_')) throw explain(cause, `cannot read ${name}`);
-    throw new DataError(
-      'the gzip data is cut short or damaged; get the file again.',
-      { file: name },
-      { cause },
-    );
+    throw damagedGzip(name, cause);
   }
 }

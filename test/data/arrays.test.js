@@ -219,10 +219,14 @@ test('the public readers take bytes, gzipped or not, with no help from Node', as
     await steepest.readIdx(images, { name: 'labels', bytes: idx([2], [5, 6]) }),
     await steepest.readNpy(
       { name: 'x', bytes: npy([2, 2], [1, 2, 3, 4]) },
-      { name: 'y', bytes: [npy([2], [5, 6])] },
+      { name: 'y', bytes: npy([2], [5, 6]) },
     ),
     await steepest.readLibsvm({ name: 'rows', bytes: gzipSync('5 0:1 1:2\n6 0:3 1:4') }),
   ];
+  await assert.rejects(
+    steepest.readIdx({ ...images, bytes: images.bytes.subarray(0, -9) }),
+    /^DataError: images: the gzip/,
+  );
   for (const table of tables)
     assert.deepEqual(
       [...rowsOf(table), labelsOf(table.columns[1])],

@@ -46,7 +46,7 @@ export function rowsOf(table) {
 
 export function labelsOf(column) {
   return column.kind === 'strings'
-    ? Array.from(column.codes, (code) => column.dictionary[code])
+    ? Array.from(column.codes, (code) => column.dictionary[code] ?? '')
     : [...column.values];
 }
 
