@@ -9,6 +9,7 @@ interface ECharts {
   ): { setOption(option: object): void; renderToSVGString(): string; dispose(): void };
 }
 
+const TITLE = 'Training speed (the faster of JAX and PyTorch is 1x)';
 /** Blues for steepest; the rest of Okabe and Ito's palette, which colour-blind readers can tell apart, for peers. */
 const OUR_COLOURS = ['#004c80', '#2b8cc9', '#8fcbef', '#c9e6f7'];
 const PEER_COLOURS = ['#d55e00', '#e69f00', '#009e73', '#cc79a7', '#777777'];
@@ -25,7 +26,7 @@ export function drawChart(bars: readonly Bar[]): string {
     backgroundColor: '#ffffff',
     color: [...OUR_COLOURS.slice(0, ours), ...PEER_COLOURS],
     textStyle: { fontFamily: 'sans-serif' },
-    title: { text: 'Training speed (the faster of JAX and PyTorch is 1x)', left: 'center', top: 10 },
+    title: { text: TITLE, left: 'center', top: 10 },
     legend: { top: 42 },
     grid: { left: 120, right: 40, top: 100, bottom: 30 },
     xAxis: { type: 'value', axisLabel: { formatter: '{value}x' } },
@@ -44,5 +45,6 @@ export function drawChart(bars: readonly Bar[]): string {
   });
   const svg = chart.renderToSVGString();
   chart.dispose();
-  return svg;
+  // A picture in a page has no use for hover styles, and screen readers need its title.
+  return `${svg.replace(/<style.*<\/style>/s, '').replace('>', `><title>${TITLE}</title>`)}\n`;
 }
