@@ -23,8 +23,7 @@ describe('MNIST', needsData, () => {
     const { history, test } = await run(`${softmax} --lr 0.0001`);
     between(history[0].loss, 2.26, 2.32);
     between(history[9].loss, 2.05, 2.11);
-    // The reference's two seeds give 62% and 65%; the random start decides much at this rate.
-    between(test.accuracy, 0.58, 0.7);
+    between(test.accuracy, 0.62, 0.65);
   });
 
   test('a hidden layer reaches 97.2%, and the same again from its file', async () => {
