@@ -83,7 +83,7 @@ function canFollowInTask(a: Footprint, b: Footprint): boolean {
 function needlessTransposes(kernels: readonly Kernel[]): Set<Tensor> {
   const needless = new Set<Tensor>();
   for (const [at, { source }] of kernels.entries()) {
-    if (source?.node.op !== 'transpose' || needless.has(source.operands[0])) continue;
+    if (source?.node.op !== 'transpose') continue;
     let hasChanged = false;
     const allCanDoWithout = kernels.slice(at + 1).every((kernel) => {
       hasChanged ||= writesOf(kernel).includes(source.operands[0]);
