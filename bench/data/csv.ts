@@ -4,6 +4,7 @@ import { Random } from '../../dist/core/random.js';
 type Row = Record<string, string | number>;
 
 export interface CsvKind {
+  readonly name: string;
   readonly target: string;
   readonly drawRow: (random: Random) => Row;
 }
@@ -13,6 +14,7 @@ const MISSING = 0.03;
 
 /** Customer records: whole and decimal numbers, few- and many-valued categories, quoted cells and empty ones. */
 export const CUSTOMERS: CsvKind = {
+  name: 'records',
   target: 'churned',
   drawRow(random) {
     const pick = (...choices: string[]): string =>
@@ -45,8 +47,19 @@ export const CUSTOMERS: CsvKind = {
   },
 };
 
+/** Only numbers, at full precision, as a program writes them. */
+export const READINGS: CsvKind = {
+  name: 'floats',
+  target: 'outcome',
+  drawRow(random) {
+    const readings = Array.from({ length: 20 }, (_, at) => [`sensor_${at}`, random.normal()]);
+    return { ...Object.fromEntries(readings), outcome: random.normal() };
+  },
+};
+
 /** Made-up birds with the columns of the Palmer penguins. */
 export const PENGUINS: CsvKind = {
+  name: 'penguins',
   target: 'species',
   drawRow(random) {
     const species = random.below(3);

@@ -57,6 +57,14 @@ function speed({ seconds }: Times, contender: Contender | undefined, rivals: Riv
   return ours && theirs.length > 0 ? Math.min(...theirs) / ours : Number.NaN;
 }
 
+/** A target is not met by beating only the rivals that happened to run. */
+function judge(ratio: number, atLeast: number, times: readonly Times[], { names }: Rivals): string {
+  const ran = ({ seconds }: Times, rival: string): boolean =>
+    [...seconds.keys()].some(({ name }) => name === rival);
+  const complete = times.every((row) => names.every((rival) => ran(row, rival)));
+  return complete ? verdict(ratio, { atLeast }) : `${verdict(Number.NaN, { atLeast })}, a peer is missing`;
+}
+
 function timesTable(times: readonly Times[], contenders: readonly Contender[]): string {
   const command = contenders.find(({ name }) => name === 'command');
   const rows = times.map((row) => {
@@ -65,7 +73,7 @@ function timesTable(times: readonly Times[], contenders: readonly Contender[]): 
       row.workload.name,
       ...contenders.map((contender) => formatNumber(1000 * (row.seconds.get(contender) ?? Number.NaN))),
       formatRatio(ratio),
-      verdict(ratio, { atLeast: row.workload.target }),
+      judge(ratio, row.workload.target, [row], NATIVE),
     ];
   });
   return table(['Workload', ...contenders.map(({ title }) => title), 'Ratio', 'Target'], rows);
@@ -85,7 +93,12 @@ function meansTable(times: readonly Times[], contenders: readonly Contender[]): 
       const atLeast = targets.get(rivals);
       if (Number.isNaN(ratio)) return [];
       return [
-        [contender.title, rivals.title, formatRatio(ratio), atLeast ? verdict(ratio, { atLeast }) : ''],
+        [
+          contender.title,
+          rivals.title,
+          formatRatio(ratio),
+          atLeast ? judge(ratio, atLeast, times, rivals) : '',
+        ],
       ];
     });
   });

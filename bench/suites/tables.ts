@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { type CsvKind, CUSTOMERS, PENGUINS, writeCsv } from '../data/csv.js';
+import { type CsvKind, CUSTOMERS, PENGUINS, READINGS, writeCsv } from '../data/csv.js';
 import { dataPath, generatorStamp } from '../data/prepare.js';
 import type { Machine } from '../machine.js';
 import type { Options } from '../options.js';
@@ -24,7 +24,8 @@ export async function tables(machine: Machine, options: Options): Promise<Sectio
   const megabytes = options.small ? 10 : 200;
   const problems: string[] = [];
   const comparisons = [
-    ...(await encoding(machine, megabytes, problems)),
+    ...(await encoding(machine, CUSTOMERS, megabytes, problems)),
+    ...(await encoding(machine, READINGS, megabytes, problems)),
     await streaming(machine, megabytes),
     await oneRow(machine, problems),
   ];
@@ -32,16 +33,19 @@ export async function tables(machine: Machine, options: Options): Promise<Sectio
 }
 
 function csvFile(kind: CsvKind, megabytes: number): { path: string; target: string } {
-  const path = dataPath(`${kind.target}-${megabytes}-${generatorStamp('csv')}.csv`);
+  const path = dataPath(`${kind.name}-${megabytes}-${generatorStamp('csv')}.csv`);
   if (!existsSync(path)) writeCsv(path, kind, megabytes * 1e6);
   return { path, target: kind.target };
 }
 
-async function encoding(machine: Machine, megabytes: number, problems: string[]): Promise<Comparison[]> {
-  const file = csvFile(CUSTOMERS, megabytes);
-  const tenth = await runJson<EncodingRun>(
-    machine.runner('encode-table', csvFile(CUSTOMERS, megabytes / 10)),
-  );
+async function encoding(
+  machine: Machine,
+  kind: CsvKind,
+  megabytes: number,
+  problems: string[],
+): Promise<Comparison[]> {
+  const file = csvFile(kind, megabytes);
+  const tenth = await runJson<EncodingRun>(machine.runner('encode-table', csvFile(kind, megabytes / 10)));
   const ours = await runJson<EncodingRun>(machine.runner('encode-table', file));
   const theirs: (typeof ours)[] = [];
   for (const engine of machine.has('sklearn') ? ['c', 'pyarrow'] : []) {
@@ -54,7 +58,10 @@ async function encoding(machine: Machine, megabytes: number, problems: string[])
       `pandas made ${result.rows} x ${result.columns}, steepest ${ours.result.rows} x ${ours.result.columns}.`,
     );
   }
-  const time = { measure: `Reading and encoding ${megabytes} MB`, ours: seconds(ours.result.seconds) };
+  const time = {
+    measure: `Reading and encoding ${megabytes} MB of ${kind.name}`,
+    ours: seconds(ours.result.seconds),
+  };
   const memory = { measure: 'Its peak memory', ours: mebibytes(ours.mebibytes) };
   const smaller = { against: `${megabytes / 10} MB`, target: { atMost: 11 } };
   return [
