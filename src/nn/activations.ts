@@ -1,4 +1,4 @@
-import { apply, type Tensor } from '../graph/tensor.js';
+import { apply, select, type Tensor } from '../graph/tensor.js';
 import { normalNoise } from './noise.js';
 import type { Scope } from './scope.js';
 
@@ -20,6 +20,27 @@ export function softplus(x: Tensor): Tensor {
 /** max(x, 0) */
 export function relu(x: Tensor): Tensor {
   return x.max(0);
+}
+
+/** x Φ(x), in the tanh form: x (1 + tanh(√(2/π) (x + 0.044715 x³))) / 2 (Hendrycks and Gimpel 2016). */
+export function gelu(x: Tensor): Tensor {
+  const slope = 2 * Math.sqrt(2 / Math.PI);
+  // (1 + tanh u) / 2 is sigmoid(2 u). Below -6 it is under 1e-10, and would fade into slow subnormals.
+  const bounded = x.max(-6);
+  const argument = bounded
+    .square()
+    .mul(0.044715 * slope)
+    .add(slope)
+    .mul(bounded);
+  return bounded.mul(sigmoid(argument));
+}
+
+/** λ x above 0, and λ α (e^x - 1) below, which keeps mean 0 and variance 1 (Klambauer et al. 2017). */
+export function selu(x: Tensor): Tensor {
+  const [lambda, alpha] = [1.0507009873554805, 1.6732632423543772];
+  const positive = x.greater(0);
+  const below = select(positive, 0, x).exp().sub(1);
+  return select(positive, x.mul(lambda), below.mul(lambda * alpha));
 }
 
 /**

@@ -1,4 +1,5 @@
 import { checkChoice, checkFraction, checkNotNegative, checkOptionNames } from '../core/checks.js';
+import type { Shape } from '../graph/primitives.js';
 import { scalar, type Tensor } from '../graph/tensor.js';
 import { constantRate, type Schedule } from './schedules.js';
 
@@ -108,6 +109,18 @@ export function adamw(options: AdamOptions = {}): Optimizer {
     update: (inputs) => {
       const kept = scalar(1).sub(inputs.learningRate.mul(weightDecay));
       return inner.update({ ...inputs, weight: inputs.weight.mul(kept) });
+    },
+  };
+}
+
+/** Rates per parameter group: multiplies the rate of each parameter by `factorOf` it. 0 freezes it. */
+export function withRates(optimizer: Optimizer, factorOf: (name: string, shape: Shape) => number): Optimizer {
+  return {
+    ...optimizer,
+    update: (inputs) => {
+      const factor = factorOf(inputs.name, inputs.weight);
+      checkNotNegative(`The rate factor of ${inputs.name}`, factor);
+      return optimizer.update({ ...inputs, learningRate: inputs.learningRate.mul(factor) });
     },
   };
 }
