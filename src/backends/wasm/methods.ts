@@ -7,6 +7,7 @@ import { mapCost, transposeCost } from './costs.js';
 import { type Context, rowCount, shareOf } from './kernels/context.js';
 import type { Lists } from './kernels/lists.js';
 import { mapFunction, paddedWidth } from './kernels/map.js';
+import { inputPrefetcher } from './kernels/prefetch.js';
 import { transposeBlock } from './kernels/transpose.js';
 import { productMethods } from './product.js';
 import { type Method, ROW_GRAIN, type Task } from './task.js';
@@ -25,6 +26,8 @@ function mapTask(context: Context, kernel: Kernel, name: string): Work {
   const map = mapFunction(context, kernel, `${name} map`);
   const run = context.module.define(name, (fn, share, shares, _scratch) => {
     const rows = shareOf(fn, rowCount(context, shape), share, shares, ROW_GRAIN);
+    for (const [input, source] of context.inputs)
+      if (readsOf(kernel).has(input)) fn.call(inputPrefetcher(context, input, source), ...rows);
     fn.call(map, ...rows, 0, paddedWidth(context, shape.columns), 0);
   });
   return { run, byRows: shape.rows === BATCH, cost: ({ batchRows }) => mapCost(context, kernel, batchRows) };

@@ -8,6 +8,12 @@ import type { CellSources } from './cells.js';
 import { type Context, type InputSource, times } from './context.js';
 import type { LaneMath, Lanes } from './lanes.js';
 
+/** Where the batch's `row` of an input lies. */
+export function inputRowStart(context: Context, input: Tensor, source: InputSource, row: Int): Int {
+  const sourceRow = load.int(at(row.mul(4), context.order));
+  return sourceRow.mul(input.columns * source.bytesPerValue).add(load.int(at(0, source.pointer)));
+}
+
 /** Addresses and loads within one row of a kernel. What holds for the whole row is worked out once, ahead. */
 export class Row {
   readonly #context: Context;
@@ -86,12 +92,7 @@ export class Row {
   }
 
   #inputStart(value: Tensor, input: InputSource): Int {
-    return this.#hoist(input, () => {
-      const sourceRow = load.int(at(this.#row.mul(4), this.#context.order));
-      return this.#fn.let(
-        sourceRow.mul(value.columns * input.bytesPerValue).add(load.int(at(0, input.pointer))),
-      );
-    });
+    return this.#hoist(input, () => this.#fn.let(inputRowStart(this.#context, value, input, this.#row)));
   }
 
   #hoist<T>(key: unknown, generate: () => T): T {
