@@ -11,6 +11,11 @@ export const PANEL_BYTES = PANEL * FLOAT;
 const PAGE = 2 ** 16;
 const MAX_BYTES = 2 ** 32 - PAGE;
 
+export interface Region {
+  readonly start: number;
+  readonly end: number;
+}
+
 /**
  * Where a matrix lies. Rows and columns are padded to whole vectors, and the padding of a row is always zero.
  * In a packed matrix each panel is contiguous; otherwise `panelBytes` is `PANEL_BYTES`, and rows are.
@@ -40,12 +45,10 @@ export function columnOffset({ panelBytes }: Layout, column: IntLike): IntLike {
 
 /** Hands out fixed addresses in one memory, and remembers the constants to be written there. */
 export class Arena {
+  /** What a step starts from or leaves behind, as opposed to its constants and working space. */
+  readonly state: Region[] = [];
   readonly #constants = new Map<string, { address: number; words: Int32Array }>();
   #end = 0;
-
-  get size(): number {
-    return this.#end;
-  }
 
   get pages(): number {
     return Math.ceil(this.#end / PAGE);
@@ -78,6 +81,14 @@ export class Arena {
     // Rows that lie a power of two apart compete for the same cache sets.
     const rowBytes = width > PANEL_BYTES && width % (2 * CACHE_LINE) === 0 ? width + CACHE_LINE : width;
     return { address: this.allocate(height * rowBytes), rowBytes, panelBytes: PANEL_BYTES };
+  }
+
+  /** Counts what `allocate` makes room for as state. */
+  stateful<T>(allocate: () => T): T {
+    const start = this.#end;
+    const result = allocate();
+    this.state.push({ start, end: this.#end });
+    return result;
   }
 
   /** The address of a table of words, which is made once for each `name`. */

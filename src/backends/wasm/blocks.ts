@@ -1,4 +1,5 @@
 import { BATCH, type Shape } from '../../graph/primitives.js';
+import type { Tensor } from '../../graph/tensor.js';
 import { FLOAT, PANEL, PANEL_BYTES } from './arena.js';
 import type { FunctionBuilder } from './assembler/function.js';
 import { type Int, int } from './assembler/values.js';
@@ -72,6 +73,9 @@ export function withWidth(
   else fn.if(column.below(fullPanels * PANEL_BYTES), full, last);
 }
 
-export function capacityOf(context: Context, rows: number): number {
-  return rows === BATCH ? context.capacity : rows;
+/** Splitting a product by rows sends the weights to every thread; splitting by panels sends the activations. */
+export function splitsByRows({ capacity, weightsChange }: Context, product: Tensor): boolean {
+  const { rows: depth, columns: width } = product.operands[1];
+  if (product.rows !== BATCH) return false;
+  return width <= PANEL || (weightsChange ? depth * width <= capacity * (depth + width) : capacity >= PANEL);
 }

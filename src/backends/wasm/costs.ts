@@ -1,5 +1,5 @@
 import { rowsOf } from '../../graph/interpreter.js';
-import type { Kernel } from '../../plan/plan.js';
+import { isProduct, type Kernel, type Plan } from '../../plan/plan.js';
 import { PANEL } from './arena.js';
 import type { Features } from './features.js';
 import { widestTile } from './kernels/dense.js';
@@ -39,6 +39,16 @@ export interface ProductSize {
 export function denseCost({ lanes }: Features, { lines, depth, width }: ProductSize): number {
   // With few lines, each vector of the right side is loaded for too little arithmetic.
   return Math.ceil(width / lanes) * depth * Math.max(0.52 * lines, 1);
+}
+
+/** A whole step, with every product taken as dense. */
+export function roughCost(features: Features, { kernels }: Plan, batchRows: number): number {
+  return kernels.reduce((sum, kernel) => {
+    const { source, shape } = kernel;
+    const depth = source && isProduct(source) ? rowsOf(source.operands[1], batchRows) : 0;
+    const size = { lines: rowsOf(shape, batchRows), depth, width: shape.columns };
+    return sum + denseCost(features, size) + mapCost(features, kernel, batchRows);
+  }, 0);
 }
 
 export function sparseCost(features: Features, size: ProductSize, density: number, segments: number): number {

@@ -1,20 +1,21 @@
 import { host } from '#host';
 import type { Tensor } from '../../graph/tensor.js';
-import { isProduct, type Plan, wholeOperands } from '../../plan/plan.js';
+import type { Plan } from '../../plan/plan.js';
 import type { Dataset } from '../backend.js';
-import { Arena, type Layout, PANEL } from './arena.js';
+import { Arena, type Layout } from './arena.js';
 import type { Callable, FunctionBuilder } from './assembler/function.js';
 import { at, load } from './assembler/memory.js';
 import { ModuleBuilder } from './assembler/module.js';
 import type { Int } from './assembler/values.js';
-import { capacityOf } from './blocks.js';
+import { roughCost } from './costs.js';
 import type { Features } from './features.js';
 import { bytesPerValue, type DenseFeed, type SparseFeed, type Storage } from './feed.js';
-import type { Context } from './kernels/context.js';
+import { type Context, capacityOf } from './kernels/context.js';
 import { allocateLists } from './kernels/lists.js';
 import { allocateTeam, defineTeam, type TeamLayout } from './kernels/team.js';
+import { layOut } from './layouts.js';
 import { methodsOf } from './methods.js';
-import { costOf } from './schedule.js';
+
 import type { Method, Task } from './task.js';
 
 /** What a module is specialised to. A batch outside of it needs a new one. */
@@ -39,14 +40,21 @@ export interface Generated {
   /** A phase is the address of positions in this list, ended by -1. */
   readonly tasks: readonly Task[];
   readonly phaseTable: number;
+  /** The operands whose zeros some method skips. */
+  readonly skippable: ReadonlySet<Tensor>;
   readonly uniforms: number;
   readonly denseFeeds: readonly DenseFeed[];
   readonly sparseFeeds: readonly SparseFeed[];
   readonly team: TeamLayout;
+  /** Whether the step is small enough that one thread might beat the team. */
+  readonly mayBeQuickerAlone: boolean;
 }
 
-/** A thread has to take about 12 microseconds of each step to be worth its barriers. */
-const MIN_COST_PER_THREAD = 50_000;
+/** A thread has to take about 6 microseconds of each step to be worth its barriers. */
+const MIN_COST_PER_THREAD = 25_000;
+
+/** A step of more cycles than this, about a millisecond, is never quicker on one thread. */
+const MAX_COST_ALONE = 4e6;
 
 export function generate(plan: Plan, specification: Specification): Generated {
   const { capacity, storage, resident } = specification;
@@ -55,15 +63,18 @@ export function generate(plan: Plan, specification: Specification): Generated {
     .flatMap(({ computed }) => [...computed])
     .filter(({ node }) => node.op === 'random');
   const scalars = [...plan.uniforms, ...randoms];
-  const uniforms = arena.allocate(4 * scalars.length);
+  const allocateState = (bytes: number): number => arena.stateful(() => arena.allocate(bytes));
+  const uniforms = allocateState(4 * scalars.length);
   const denseInputs = plan.inputs.filter((input) => !plan.sparseInputs.has(input));
-  const layouts = new Map<Tensor, Layout>();
+  const work = roughCost(specification, plan, capacity);
+  const members = Math.max(1, Math.min(specification.threads, Math.floor(work / MIN_COST_PER_THREAD)));
+  const layouts = layOut(plan, specification, arena);
   const context: Context = {
     ...specification,
     module: new ModuleBuilder(),
     arena,
-    batchRows: arena.allocate(4),
-    order: arena.allocate(4 * capacity),
+    batchRows: allocateState(4),
+    order: allocateState(4 * capacity),
     inputs: new Map(
       denseInputs.map((input) => [
         input,
@@ -73,12 +84,6 @@ export function generate(plan: Plan, specification: Specification): Generated {
     scalars: new Map(scalars.map((scalar, position) => [scalar, uniforms + 4 * position])),
     layoutOf: (buffer) => layouts.get(buffer) as Layout,
   };
-  const byRow = readByRow(plan);
-  for (const buffer of plan.buffers) {
-    const { rows, columns } = buffer;
-    const packed = rows > 1 && !byRow.has(buffer) && (columns > 4 * PANEL || columns % PANEL === 0);
-    layouts.set(buffer, arena.matrix(capacityOf(context, rows), columns, context.lanes, packed));
-  }
 
   const sparseFeeds: SparseFeed[] = [];
   const methods = plan.kernels.map((kernel, position) => {
@@ -90,12 +95,6 @@ export function generate(plan: Plan, specification: Specification): Generated {
   const tasks = methods.flat(2);
   const phaseTable = arena.allocate(8 * tasks.length);
 
-  const densityOf = (operand: Tensor): number => specification.entryCapacity / (capacity * operand.columns);
-  const work = costOf(
-    methods.flatMap(([first]) => first),
-    { batchRows: capacity, densityOf },
-  );
-  const members = Math.max(1, Math.min(specification.threads, Math.floor(work / MIN_COST_PER_THREAD)));
   const team = allocateTeam(context, members);
   const runShare = defineDispatch(context.module, tasks);
   context.module.export('alone', (fn, phase) => fn.call(runShare, phase, 0, 1, team.scratch));
@@ -103,31 +102,39 @@ export function generate(plan: Plan, specification: Specification): Generated {
 
   const denseFeeds = [...context.inputs].map(([input, source]) => {
     const name = nameOf(input);
-    const rows = resident?.[name].rows ?? capacity;
-    return { ...source, name, address: arena.allocate(rows * input.columns * source.bytesPerValue) };
+    const rowBytes = input.columns * source.bytesPerValue;
+    const address = resident
+      ? arena.allocate(resident[name].rows * rowBytes)
+      : allocateState(capacity * rowBytes);
+    return { ...source, name, address };
   });
   const memory = { initial: arena.pages, maximum: arena.pages, shared: members > 1 };
   const bytes = context.module.encode(memory);
-  return { bytes, memory, context, methods, tasks, phaseTable, uniforms, denseFeeds, sparseFeeds, team };
+  const skippable = new Set(tasks.flatMap(({ skips }) => skips ?? []));
+  return {
+    mayBeQuickerAlone: work < MAX_COST_ALONE,
+    skippable,
+    bytes,
+    memory,
+    context,
+    methods,
+    tasks,
+    phaseTable,
+    uniforms,
+    denseFeeds,
+    sparseFeeds,
+    team,
+  };
 }
 
 export function nameOf({ node }: Tensor): string {
   return 'name' in node ? node.name : '';
 }
 
-/** The buffers whose rows must be contiguous, since something walks or indexes along them. */
-function readByRow({ kernels }: Plan): Set<Tensor> {
-  const users = kernels.flatMap(({ source, computed }) => [
-    ...(source && isProduct(source) ? [source] : []),
-    ...computed,
-  ]);
-  return new Set(users.flatMap((user) => wholeOperands(user).slice(0, user.node.op === 'matmul' ? 1 : 2)));
-}
-
 function sparseFeed(context: Context, product: Tensor, entries: number): SparseFeed {
   const [left, right] = product.operands;
   const size = { lines: capacityOf(context, product.rows), segments: 1, entries };
-  const lists = allocateLists(context, size, context.layoutOf(right).rowBytes);
+  const lists = context.arena.stateful(() => allocateLists(context, size, context.layoutOf(right).rowBytes));
   return { name: nameOf(left), lists, transposed: product.node.op === 'matmulTransposed' };
 }
 

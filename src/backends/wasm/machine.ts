@@ -6,78 +6,58 @@ import type { Plan } from '../../plan/plan.js';
 import { uniformEvaluator } from '../../plan/uniforms.js';
 import { type Batch, sourceRow } from '../backend.js';
 import { sampleDensity, transfer } from './buffers.js';
+import { Conductor } from './conductor.js';
 import { countEntries, feedDense, feedSparse, type Heap } from './feed.js';
 import { type Generated, generate, nameOf, type Specification } from './generate.js';
-import { cheapestMethod, schedule } from './schedule.js';
-import type { Method } from './task.js';
-import { Team } from './team.js';
+import { SelfCheck } from './self-check.js';
 
-interface PostedPhase {
-  readonly address: number;
-  readonly cost: number;
-  readonly shared: boolean;
-}
-
-/** Methods are reconsidered after this many cycles of work, about 10 ms, and more often at the start. */
-const WORK_BETWEEN_REVIEWS = 4e7;
-
-/** One generated module with its memory and threads. */
+/** One generated module and its memory: takes batches in, and gives results out. */
 export class Machine {
   readonly specification: Specification;
   readonly plan: Plan;
   readonly heap: Heap;
   readonly generated: Generated;
-  /** Estimated cycles spent so far. */
-  work = 0;
-  readonly #alone: (phase: number) => void;
-  readonly #team?: Team;
+  readonly #conductor: Conductor;
+  readonly #selfCheck?: SelfCheck;
   readonly #uniforms: Float32Array;
   readonly #evaluateUniforms: ReturnType<typeof uniformEvaluator>;
   readonly #randomKeys: { readonly stream: number; readonly word: number }[] = [];
-  readonly #densities = new Map<Tensor, number>();
-  #methods: readonly Method[];
-  #phases: readonly PostedPhase[] = [];
-  #reviewAt = 0;
   #batchRows = 0;
   #last?: Batch;
 
   constructor(plan: Plan, specification: Specification) {
     this.plan = plan;
     this.specification = specification;
-    const generated = generate(plan, specification);
-    this.generated = generated;
-    const memory = new WebAssembly.Memory(generated.memory);
-    const module = new WebAssembly.Module(generated.bytes);
-    const { exports } = new WebAssembly.Instance(module, { env: { memory } });
-    const { alone, lead } = exports as Record<string, (...parameters: number[]) => void>;
+    this.generated = generate(plan, specification);
+    const { context, uniforms } = this.generated;
+    const memory = new WebAssembly.Memory(this.generated.memory);
     const { buffer } = memory;
     this.heap = {
       bytes: new Uint8Array(buffer),
       words: new Uint32Array(buffer),
       floats: new Float32Array(buffer),
     };
-    this.#alone = alone;
-    if (lead) this.#team = new Team(generated.team, { module, memory }, lead);
-    this.#uniforms = this.heap.floats.subarray(generated.uniforms / 4);
+    const conductor = new Conductor(this.generated, memory);
+    this.#conductor = conductor;
+    if (specification.lanes === 8)
+      this.#selfCheck = new SelfCheck(this.heap.floats, context.arena.state, () => conductor.runPhases());
+    this.#uniforms = this.heap.floats.subarray(uniforms / 4);
     this.#evaluateUniforms = uniformEvaluator([...plan.uniforms]);
-    for (const [{ node }, address] of generated.context.scalars) {
+    for (const [{ node }, address] of context.scalars) {
       if (node.op === 'random') this.#randomKeys.push({ stream: node.stream, word: address / 4 });
     }
-    this.#methods = generated.methods.map(([first]) => first);
     this.#fillMemory();
-    this.#post(specification.capacity);
   }
 
   run(batch: Batch, clock: Clock): void {
+    const conductor = this.#conductor;
     this.#feed(batch);
     this.#evaluateUniforms(batch.rows, clock, this.#uniforms);
     for (const { stream, word } of this.#randomKeys) this.heap.words[word] = streamKey(clock, stream);
-    for (const { address, cost, shared } of this.#phases) {
-      if (shared && this.#team) this.#team.run(address, cost);
-      else this.#alone(address);
-      this.work += cost;
-    }
-    if (this.work >= this.#reviewAt) this.#review(batch);
+    this.#selfCheck?.beforeStep(conductor.work);
+    conductor.step(batch.rows);
+    this.#selfCheck?.afterStep();
+    if (conductor.isDueForReview) this.#review(batch);
   }
 
   /** Copies a variable or an output in or out. */
@@ -88,7 +68,7 @@ export class Machine {
   }
 
   release(): void {
-    this.#team?.dismiss();
+    this.#conductor.release();
   }
 
   #fillMemory(): void {
@@ -120,43 +100,12 @@ export class Machine {
     for (const feed of sparseFeeds) feedSparse(this.heap, feed, batch);
   }
 
-  /** Measures how many zeros the last step's operands held, and picks each kernel's cheapest method. */
   #review(batch: Batch): void {
-    const batchRows = batch.rows;
-    this.#reviewAt = this.work + Math.min(this.work, WORK_BETWEEN_REVIEWS);
-    const measured = new Set<Tensor>();
-    const densityOf = (operand: Tensor): number => {
-      if (!measured.has(operand)) {
-        const now = this.#measure(operand, batch);
-        this.#densities.set(operand, (now + (this.#densities.get(operand) ?? now)) / 2);
-        measured.add(operand);
-      }
-      return this.#densities.get(operand) as number;
-    };
-    this.#methods = this.generated.methods.map((methods, kernel) =>
-      cheapestMethod(methods, { batchRows, densityOf }, this.#methods[kernel]),
-    );
-    this.#post(batchRows);
-  }
-
-  #measure(operand: Tensor, batch: Batch): number {
-    const shape = { rows: rowsOf(operand, batch.rows), columns: operand.columns };
-    if (!this.plan.sparseInputs.has(operand)) {
-      return sampleDensity(this.heap.floats, this.generated.context.layoutOf(operand), shape);
-    }
-    return countEntries(batch.data[nameOf(operand)] as SparseMatrix, batch) / (shape.rows * shape.columns);
-  }
-
-  /** Schedules the chosen methods, and writes the phases where the module reads them. */
-  #post(batchRows: number): void {
-    const { tasks, phaseTable } = this.generated;
-    const densityOf = (operand: Tensor): number => this.#densities.get(operand) ?? 0;
-    let next = phaseTable;
-    this.#phases = schedule(this.#methods.flat(), { batchRows, densityOf }).map((phase) => {
-      const address = next;
-      this.heap.words.set([...phase.tasks.map((task) => tasks.indexOf(task)), -1], address / 4);
-      next += 4 * (phase.tasks.length + 1);
-      return { address, cost: phase.cost, shared: phase.shared };
+    this.#conductor.review(batch.rows, (operand) => {
+      const shape = { rows: rowsOf(operand, batch.rows), columns: operand.columns };
+      return this.plan.sparseInputs.has(operand)
+        ? countEntries(batch.data[nameOf(operand)] as SparseMatrix, batch) / (shape.rows * shape.columns)
+        : sampleDensity(this.heap.floats, this.generated.context.layoutOf(operand), shape);
     });
   }
 }

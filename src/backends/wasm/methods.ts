@@ -30,7 +30,12 @@ function mapTask(context: Context, kernel: Kernel, name: string): Work {
       if (readsOf(kernel).has(input)) fn.call(inputPrefetcher(context, input, source), ...rows);
     fn.call(map, ...rows, 0, paddedWidth(context, shape.columns), 0);
   });
-  return { run, byRows: shape.rows === BATCH, cost: ({ batchRows }) => mapCost(context, kernel, batchRows) };
+  return {
+    run,
+    byRows: shape.rows === BATCH,
+
+    cost: ({ batchRows }) => mapCost(context, kernel, batchRows),
+  };
 }
 
 function transposeTask(context: Context, result: Tensor, name: string): Work {

@@ -5,9 +5,9 @@ import { type Kernel, readsOf, writesOf } from '../../plan/plan.js';
 import { columnOffset, FLOAT, PANEL, PANEL_BYTES } from './arena.js';
 import type { FunctionBuilder } from './assembler/function.js';
 import { type Int, int } from './assembler/values.js';
-import { BLOCK_BYTES, type Block, capacityOf, forBlocks, withWidth } from './blocks.js';
+import { BLOCK_BYTES, type Block, forBlocks, splitsByRows, withWidth } from './blocks.js';
 import { denseCost, listingCost, mapCost, type ProductSize, sparseCost, transposeCost } from './costs.js';
-import { type Context, rowCount, shareOf } from './kernels/context.js';
+import { type Context, capacityOf, rowCount, shareOf } from './kernels/context.js';
 import { denseBlock } from './kernels/dense.js';
 import { allocateFullLists, BOUNDS_BYTES, type Lists, listBuilder, SEGMENT } from './kernels/lists.js';
 import { mapFunction } from './kernels/map.js';
@@ -84,7 +84,7 @@ function productTask(
 ): Task {
   const { shape } = kernel;
   const epilogue = mapFunction(context, kernel, `${name} epilogue`);
-  const byRows = shape.rows === BATCH && splitsByRows(context, form);
+  const byRows = splitsByRows(context, kernel.source as Tensor);
 
   const fillBlock = (fn: FunctionBuilder, { row, rows, column, bytes }: Block, scratch: Int): void => {
     const piece = form.swapped
@@ -120,19 +120,13 @@ function productTask(
     run,
     reads: new Set([...readsOf(kernel), ...(multiplier.lists ? [multiplier.lists] : [])]),
     writes: writesOf(kernel),
+    skips: multiplier.lists && form.left,
     byRows,
     cost: (conditions) =>
       multiplier.cost(conditions) +
       mapCost(context, kernel, conditions.batchRows) +
       (form.swapped ? transposeCost(shape.rows * shape.columns) : 0),
   };
-}
-
-/** Splitting by rows sends the weights to every thread; splitting by panels sends the activations. */
-function splitsByRows(context: Context, form: Form): boolean {
-  const { lines, depth, width } = sizeOf(form, context.capacity);
-  if (width <= PANEL) return true;
-  return context.weightsChange ? depth * width <= lines * (depth + width) : lines >= PANEL;
 }
 
 function denseMultiplier(context: Context, form: Form): Multiplier {
@@ -194,7 +188,8 @@ function listingTask(context: Context, form: Form, lists: Lists): Task {
   const builder = listBuilder(context, context.layoutOf(left), transposed, lists);
   const run = context.module.define(`listing ${lists.bounds}`, (fn, share, shares, scratch) => {
     const lines = transposed ? int(left.columns) : rowCount(context, left);
-    fn.call(builder, ...shareOf(fn, lines, share, shares, ROW_GRAIN), rowCount(context, right), scratch);
+    const range = shareOf(fn, lines, share, shares, ROW_GRAIN);
+    fn.call(builder, ...range, rowCount(context, right), scratch);
   });
   return {
     run,

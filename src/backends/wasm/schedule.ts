@@ -38,7 +38,11 @@ export function schedule(tasks: readonly Task[], conditions: Conditions): Phase[
   }
   return groups.map((group) => {
     const cost = costOf(group, conditions);
-    return { tasks: group, cost, shared: cost >= MIN_SHARED_COST };
+    return {
+      tasks: group,
+      cost,
+      shared: cost >= MIN_SHARED_COST,
+    };
   });
 }
 

@@ -20,6 +20,8 @@ export interface Task {
   readonly writes: readonly Resource[];
   /** Whether each share keeps to its own rows of the batch. Such tasks follow each other with no barrier. */
   readonly byRows: boolean;
+  /** The operand whose zeros it skips, if any. */
+  readonly skips?: Tensor;
   /** An estimate, in cycles of one core. */
   cost(conditions: Conditions): number;
 }

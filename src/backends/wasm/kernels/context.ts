@@ -15,12 +15,12 @@ export interface InputSource {
 
 /** What every kernel generator builds on. */
 export interface Context extends Features {
-  readonly module: ModuleBuilder;
-  readonly arena: Arena;
   /** The most rows that a batch may have. */
   readonly capacity: number;
   /** False in prediction, where every thread can keep all of the weights in its cache. */
   readonly weightsChange: boolean;
+  readonly module: ModuleBuilder;
+  readonly arena: Arena;
   /** The address of the current batch's row count. */
   readonly batchRows: number;
   /** The address of the batch's row numbers in the inputs. */
@@ -29,6 +29,10 @@ export interface Context extends Features {
   /** The address of each uniform, and of the key of each random tensor. */
   readonly scalars: ReadonlyMap<Tensor, number>;
   layoutOf(buffer: Tensor): Layout;
+}
+
+export function capacityOf({ capacity }: Context, rows: number): number {
+  return rows === BATCH ? capacity : rows;
 }
 
 export function rowCount(context: Context, { rows }: Shape): Int {

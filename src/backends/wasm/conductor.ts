@@ -1,0 +1,97 @@
+import type { Tensor } from '../../graph/tensor.js';
+import type { Generated } from './generate.js';
+import { cheapestMethod, type Phase, schedule } from './schedule.js';
+import { SoloTrial } from './solo-trial.js';
+import type { Method } from './task.js';
+import { Team } from './team.js';
+
+/** Methods are reconsidered after this many cycles of work, about 10 ms, and more often at the start. */
+const WORK_BETWEEN_REVIEWS = 4e7;
+/** A batch this many times larger or smaller than the last needs a schedule of its own. */
+const RESIZE_FACTOR = 4;
+
+/** Runs a module's kernels, and keeps choosing the quickest way to: methods by cost, and threads by time. */
+export class Conductor {
+  /** Estimated cycles spent so far. */
+  work = 0;
+  readonly #generated: Generated;
+  readonly #words: Int32Array;
+  readonly #alone: (phase: number) => void;
+  readonly #team?: Team;
+  readonly #trial?: SoloTrial;
+  readonly #densities = new Map<Tensor, number>();
+  #methods: readonly Method[];
+  #phases: readonly (Phase & { readonly address: number })[] = [];
+  #scheduledRows = 0;
+  #reviewAt = 0;
+
+  constructor(generated: Generated, memory: WebAssembly.Memory) {
+    const module = new WebAssembly.Module(generated.bytes);
+    const { exports } = new WebAssembly.Instance(module, { env: { memory } });
+    const { alone, lead } = exports as Record<string, (...parameters: number[]) => void>;
+    this.#generated = generated;
+    this.#words = new Int32Array(memory.buffer);
+    this.#alone = alone;
+    this.#methods = generated.methods.map(([first]) => first);
+    if (generated.team.members === 1) return;
+    this.#team = new Team(generated.team, { module, memory }, lead);
+    if (generated.mayBeQuickerAlone) this.#trial = new SoloTrial();
+  }
+
+  /** One step, on a batch that is already in memory. */
+  step(batchRows: number): void {
+    const growth = batchRows / this.#scheduledRows;
+    if (growth > RESIZE_FACTOR || growth < 1 / RESIZE_FACTOR) this.#reschedule(batchRows);
+    const trial = batchRows === this.#generated.context.capacity ? this.#trial : undefined;
+    const start = trial ? performance.now() : 0;
+    this.runPhases();
+    trial?.record(performance.now() - start);
+  }
+
+  runPhases(): void {
+    const team = this.#trial?.isAlone ? undefined : this.#team;
+    for (const { address, cost, shared } of this.#phases) {
+      if (shared && team) team.run(address, cost);
+      else this.#alone(address);
+      this.work += cost;
+    }
+  }
+
+  get isDueForReview(): boolean {
+    return this.work >= this.#reviewAt;
+  }
+
+  /** Picks methods anew. `measure` gives the share of an operand's cells that the last step left non-zero. */
+  review(batchRows: number, measure: (operand: Tensor) => number): void {
+    this.#reviewAt = this.work + Math.min(this.work, WORK_BETWEEN_REVIEWS);
+    for (const operand of this.#generated.skippable) {
+      const now = measure(operand);
+      this.#densities.set(operand, (now + (this.#densities.get(operand) ?? now)) / 2);
+    }
+    this.#reschedule(batchRows);
+  }
+
+  release(): void {
+    this.#team?.dismiss();
+  }
+
+  /** Schedules the cheapest methods, and writes the phases where the module reads them. */
+  #reschedule(batchRows: number): void {
+    const { tasks, phaseTable, methods } = this.#generated;
+    const conditions = {
+      batchRows,
+      densityOf: (operand: Tensor): number => this.#densities.get(operand) ?? 1,
+    };
+    this.#scheduledRows = batchRows;
+    this.#methods = methods.map((choices, kernel) =>
+      cheapestMethod(choices, conditions, this.#methods[kernel]),
+    );
+    let next = phaseTable;
+    this.#phases = schedule(this.#methods.flat(), conditions).map((phase) => {
+      const address = next;
+      this.#words.set([...phase.tasks.map((task) => tasks.indexOf(task)), -1], address / 4);
+      next += 4 * (phase.tasks.length + 1);
+      return { ...phase, address };
+    });
+  }
+}

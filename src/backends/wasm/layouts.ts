@@ -1,0 +1,31 @@
+import { rowsOf } from '../../graph/interpreter.js';
+import type { Tensor } from '../../graph/tensor.js';
+import { isProduct, type Plan, wholeOperands } from '../../plan/plan.js';
+import { type Arena, type Layout, PANEL } from './arena.js';
+
+/** Gives each of a plan's buffers its place. */
+export function layOut(
+  plan: Plan,
+  { capacity, lanes }: { capacity: number; lanes: number },
+  arena: Arena,
+): Map<Tensor, Layout> {
+  const byRow = readByRow(plan);
+  const results = new Set(plan.results.values());
+  return new Map(
+    [...plan.buffers].map((buffer) => {
+      const { rows, columns } = buffer;
+      const packed = rows > 1 && !byRow.has(buffer) && (columns > 4 * PANEL || columns % PANEL === 0);
+      const allocate = (): Layout => arena.matrix(rowsOf(buffer, capacity), columns, lanes, packed);
+      return [buffer, results.has(buffer) ? arena.stateful(allocate) : allocate()];
+    }),
+  );
+}
+
+/** The buffers whose rows must be contiguous, since something walks or indexes along them. */
+function readByRow({ kernels }: Plan): Set<Tensor> {
+  const users = kernels.flatMap(({ source, computed }) => [
+    ...(source && isProduct(source) ? [source] : []),
+    ...computed,
+  ]);
+  return new Set(users.flatMap((user) => wholeOperands(user).slice(0, user.node.op === 'matmul' ? 1 : 2)));
+}
