@@ -2,6 +2,7 @@ import { Machine } from './machine.js';
 import { type Options, parseOptions, type SuiteName } from './options.js';
 import { saveResults } from './report/results.js';
 import type { Section } from './report/section.js';
+import { gpu } from './suites/gpu.js';
 import { prediction } from './suites/prediction.js';
 import { scaling } from './suites/scaling.js';
 import { startup } from './suites/startup.js';
@@ -11,7 +12,7 @@ import { training } from './suites/training.js';
 
 type Suite = (machine: Machine, options: Options) => Promise<Section>;
 
-const suites: Record<SuiteName, Suite> = { training, prediction, startup, steadiness, scaling, tables };
+const suites: Record<SuiteName, Suite> = { training, prediction, startup, steadiness, scaling, tables, gpu };
 
 async function runSuite(name: SuiteName, machine: Machine, options: Options): Promise<void> {
   console.log(`\n## ${name}\n`);

@@ -4,9 +4,11 @@ import { UsageError } from '../dist/core/errors.js';
 import { drawWorkloads, type ImageSet, STANDARD_WORKLOADS, type Workload } from './workloads.js';
 
 export const SUITES = ['training', 'prediction', 'startup', 'steadiness', 'scaling', 'tables'] as const;
+/** These need hardware that few computers have, so they run only when named. */
+const ON_REQUEST = ['gpu'] as const;
 const CONTENDERS = ['command', 'library', 'jax', 'torch', 'sklearn', 'tfjs', 'jaxjs', 'onnx'] as const;
 
-export type SuiteName = (typeof SUITES)[number];
+export type SuiteName = (typeof SUITES | typeof ON_REQUEST)[number];
 export type ContenderName = (typeof CONTENDERS)[number];
 
 export interface Options {
@@ -26,7 +28,7 @@ export interface Options {
 
 const HELP = `Usage: npm run bench -- [options]
 
-  --suite NAMES        ${SUITES.join(', ')}
+  --suite NAMES        ${SUITES.join(', ')}; or, only if named, ${ON_REQUEST}
   --workload NAMES     ${STANDARD_WORKLOADS.map(({ name }) => name).join(', ')},
                        drawn-1 to drawn-8, or the groups standard and drawn
   --contender NAMES    ${CONTENDERS.join(', ')}
@@ -36,7 +38,7 @@ const HELP = `Usage: npm run bench -- [options]
   --python PATH        the Python that has the peers (default python3)
   --mnist DIR          IDX files to use in place of a download
   --fashion-mnist DIR  likewise
-  --small              shrinks the steadiness, scaling and tables suites, to try them out
+  --small              shrinks the steadiness, scaling, tables and gpu suites, to try them out
 
 NAMES are separated by commas; the default is all of them.`;
 
@@ -66,7 +68,7 @@ export function parseOptions(args: string[]): Options | { help: string } {
     ...all.map(({ name }) => name),
   ]);
   return {
-    suites: choose('--suite', values.suite, SUITES),
+    suites: values.suite ? choose('--suite', values.suite, [...SUITES, ...ON_REQUEST]) : SUITES,
     workloads: Object.entries(groups).flatMap(([group, workloads]) =>
       workloads.filter(({ name }) => chosen.includes(group) || chosen.includes(name)),
     ),

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
+import type { TrainOptions } from 'steepest';
 import { NPY_HEADER_BYTES } from '../data/npy.js';
 import type { Examples } from '../data/synthetic.js';
 import type { Workload } from '../workloads.js';
@@ -11,6 +12,8 @@ export interface TrainingJob extends Workload {
   readonly images?: string;
   /** Every layer's first weights, inputs by outputs, as raw float32. */
   readonly weights?: string;
+  /** Where the library runs. */
+  readonly run?: Pick<TrainOptions, 'backend' | 'threads'>;
 }
 
 export interface Epoch {

@@ -26,7 +26,7 @@ export async function training(machine: Machine, options: Options): Promise<Sect
 }
 
 /** One workload's runs. Only a run that reaches steepest's loss on the same rows earns a time. */
-class Race {
+export class Race {
   readonly seconds = new Map<Contender, number>();
   readonly problems = new Set<string>();
   readonly #references = new Map<number, TrainingRun>();
