@@ -17,9 +17,18 @@ export {
 } from './core/matrix.js';
 export type { Dataset, SourceTable } from './data/dataset.js';
 export { loadDigits } from './data/digits/digits.js';
-export { type NamedBytes, readIdx, readImages, readLibsvm, readNpy } from './data/file-readers.js';
+export {
+  type NamedBytes,
+  readIdx,
+  readIdxSet,
+  readImages,
+  readLibsvm,
+  readNpy,
+} from './data/file-readers.js';
 export { readCsv, readJson, readParquet } from './data/readers.js';
-export type { Column, ReadOptions, Table } from './data/table.js';
+export type { Column, ImageShape, ReadOptions, Table } from './data/table.js';
+export { type ColumnSummary, inputNames } from './features/describe.js';
+export type { Feature, FeatureSpec } from './features/spec.js';
 export { columnIndex, tensor } from './graph/leaves.js';
 export type { Shape } from './graph/primitives.js';
 export { grad, gradients } from './graph/reverse.js';
@@ -30,7 +39,7 @@ export type { Data, LabelledMatrix } from './model/data.js';
 export type { Ending, EpochRecord, Progress } from './model/history.js';
 export { type FlatPredictions, load, Model, type PredictOptions } from './model/model.js';
 export type { TrainingPlan, TrainOptions } from './model/options.js';
-export type { Recipe } from './model/recipe.js';
+export { ACTIVATIONS, LOSSES, OPTIMIZERS, PRESETS, type Recipe, SCHEDULES } from './model/recipe.js';
 export { train } from './model/train.js';
 export * from './nn/activations.js';
 export { average, forEachMember } from './nn/average.js';

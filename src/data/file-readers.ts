@@ -1,7 +1,8 @@
 // The public readers of matrices and images. Like those of tables, each loads its code when first called.
 
+import { DataError } from '../core/errors.js';
 import { type ByteSource, damagedGzip, fromBytes, isGzip } from './byte-reader.js';
-import type { SourceTable } from './dataset.js';
+import type { Dataset, SourceTable } from './dataset.js';
 import type { ImageFile, ImageSize } from './images/images.js';
 import type { LibsvmOptions } from './libsvm.js';
 
@@ -15,6 +16,28 @@ export interface NamedBytes {
 export async function readIdx(images: NamedBytes, labels?: NamedBytes): Promise<SourceTable> {
   const { readIdxPart } = await import('./arrays/idx-set.js');
   return readIdxPart(await open(images), labels && (await open(labels)));
+}
+
+/** Reads the labelled IDX set among `files`, which are told apart by names such as MNIST's. */
+export async function readIdxSet(files: readonly NamedBytes[]): Promise<Dataset> {
+  const sets = (await import('./arrays/idx-set.js')).findIdxSets(files.map(({ name }) => name));
+  if (sets.length !== 1) {
+    throw new DataError(
+      `these files hold ${sets.length} IDX sets; give one, with names such as train-images-idx3-ubyte and train-labels-idx1-ubyte.`,
+    );
+  }
+  const parts: SourceTable[] = [];
+  for (const part of [sets[0].train, sets[0].test]) {
+    const [images, labels] = [part.images, part.labels].map((path) =>
+      files.find(({ name }) => name === path),
+    );
+    if (images && labels) parts.push(await readIdx(images, labels));
+    else if (images ?? labels) {
+      const problem = `its ${images ? 'labels' : 'images'} are missing; give the images and the labels together.`;
+      throw new DataError(problem, { file: part.images ?? part.labels });
+    }
+  }
+  return { train: parts[0], test: parts[1] };
 }
 
 /** Reads a `.npy` matrix as the vector column `x`, and `.npy` labels, if given, as `y`. */

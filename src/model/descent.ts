@@ -4,7 +4,7 @@ import { Trainer } from '../training/trainer.js';
 import { buildStep, toLogits } from './build-step.js';
 import { type Checkpoint, fingerprint, writeCheckpoint } from './checkpoint.js';
 import type { Ending, EpochRecord } from './history.js';
-import { partsOf, weightsOf } from './model.js';
+import { Model, partsOf, weightsOf } from './model.js';
 import { isWeight, type ModelParts } from './model-file.js';
 import type { TrainOptions } from './options.js';
 import type { Problem } from './prepare.js';
@@ -30,6 +30,8 @@ export class Descent {
   readonly #validator: Validator | undefined;
   #fingerprint: string | undefined;
   #best: Best | undefined;
+  /** The epoch that `onEpoch` is hearing of, and whose weights the trainer therefore holds. */
+  #reporting: number | undefined;
 
   /** `notes` go into the model and its checkpoints. */
   constructor(problem: Problem, options: TrainOptions, notes: readonly string[]) {
@@ -106,19 +108,29 @@ export class Descent {
     this.history.push(record);
     onProgress?.({ epoch, epochs, rows, rowsPerEpoch: rows });
     if (checkpoint) await checkpoint(this.#checkpoint());
-    await onEpoch?.(record);
+    this.#reporting = epoch;
+    await onEpoch?.(record, () => this.#snapshot(epoch));
+    this.#reporting = undefined;
   }
 
   #consider(epoch: number, loss: number | undefined): void {
     const toBeat = this.#best?.loss;
     if (toBeat !== undefined && !(loss !== undefined && loss < toBeat)) return;
-    const weights = new Map(this.trainer.parameters.map(({ node }) => [node.name, node.values.slice()]));
-    this.#best = { epoch, weights, loss: Number.isFinite(loss) ? loss : undefined };
+    this.#best = { epoch, weights: this.#weights(), loss: Number.isFinite(loss) ? loss : undefined };
   }
 
-  #model(ending: Ending): ModelParts {
+  #weights(): Weights {
+    return new Map(this.trainer.parameters.map(({ node }) => [node.name, node.values.slice()]));
+  }
+
+  #snapshot(epoch: number): Model {
+    if (epoch !== this.#reporting) throw new UsageError('Call `snapshot` before `onEpoch` returns.');
+    const { backend, threads } = this.#options;
+    return new Model(this.#model('aborted', { epoch, weights: this.#weights() }), { backend, threads });
+  }
+
+  #model(ending: Ending, { epoch, weights }: Best = this.#best as Best): ModelParts {
     const { features, targets, recipe } = this.#problem;
-    const { epoch, weights } = this.#best as Best;
     const { nodes, variables } = this.#graph;
     const constants = new Map(variables.map(({ node }) => [node.name, node.values]));
     const seconds = this.history.reduce((total, record) => total + record.seconds, 0);
@@ -127,7 +139,7 @@ export class Descent {
       targets,
       recipe,
       run: {
-        history: this.history,
+        history: [...this.history],
         bestEpoch: epoch,
         ending,
         notes: this.#notes,

@@ -73,8 +73,8 @@ export interface TrainOptions<Key extends string = string> extends RecipeOptions
 
   readonly onStart?: (plan: TrainingPlan) => void;
   readonly onProgress?: (progress: Progress) => void;
-  /** Training waits for it. */
-  readonly onEpoch?: (record: EpochRecord) => unknown;
+  /** Training waits for it. Until it returns, `snapshot()` gives a model with this epoch's weights. */
+  readonly onEpoch?: (record: EpochRecord, snapshot: () => Model) => unknown;
   /** Is given each of the model's `notes` as it arises. */
   readonly onNote?: (note: string) => void;
 }
