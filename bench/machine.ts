@@ -46,7 +46,7 @@ export class Machine {
   }
 
   command(...args: string[]): Argv {
-    return [this.nodes[0].path, join(ROOT, 'dist/cli/main.js'), ...args];
+    return [this.nodes[0].path, join(ROOT, 'dist/command/steepest.js'), ...args];
   }
 
   runner(name: string, job: object, node: NodeBinary = this.nodes[0]): Argv {

@@ -54,4 +54,21 @@ export const COMMANDS: Record<string, Command> = {
     options: ['allClasses', 'json'],
     load: () => import('./commands/inspect.js'),
   },
+  export: {
+    operands: ['<model>'],
+    summary: 'Write a model as a JavaScript module or for ONNX, preprocessing included',
+    examples: [
+      'steepest export penguins.safetensors --to js --out penguins.js',
+      'steepest export penguins.safetensors --to onnx --out penguins.onnx',
+    ],
+    options: ['to', 'out'],
+    load: () => import('./commands/export.js'),
+  },
+  import: {
+    operands: ['<weights>'],
+    summary: 'Make a model of a torch.nn.Sequential that was saved as safetensors',
+    examples: ['steepest import network.safetensors --classes cat,dog --scale 1/255 --out pets.safetensors'],
+    options: ['task', 'imageSize', ...namesIn('Import'), 'out'],
+    load: () => import('./commands/import.js'),
+  },
 };

@@ -99,7 +99,28 @@ export const OPTION_GROUPS = {
     resume: text('FILE', 'Go on from a checkpoint, with the same data'),
     from: text('MODEL', 'Go on training this model, on new rows'),
   },
+  Import: {
+    classes: single(
+      'NAMES',
+      "The outputs' names, in order (default 0,1,2,…)",
+      'a list such as cat,dog',
+      (given) => (given ? given.split(',') : undefined),
+    ),
+    center: single(
+      'NUMBERS',
+      'Subtracted from the inputs: one number, or one for each',
+      'numbers such as 0.5,2',
+      readNumbers,
+    ),
+    scale: single(
+      'NUMBERS',
+      'The inputs are then multiplied by this; 1/255 for pixels',
+      'numbers such as 1/255',
+      readNumbers,
+    ),
+  },
   Output: {
+    to: choice(['js', 'onnx'], 'The format, by default from the extension of --out'),
     out: { ...text('FILE', 'Where to write the model or the predictions'), short: 'o' },
     format: choice(['csv', 'jsonl'], 'The form of the predictions (default csv)'),
     keep: repeatable(text('COLUMN', 'An input column to copy beside the predictions')),
@@ -116,6 +137,7 @@ type Options = Groups['Data'] &
   Groups['Network'] &
   Groups['Training'] &
   Groups['Running'] &
+  Groups['Import'] &
   Groups['Output'];
 
 export type OptionName = keyof Options;
@@ -145,6 +167,16 @@ export function withFlagNames(message: string): string {
 function readWidths(given: string): number[] | undefined {
   if (given === 'none') return [];
   return /^\d+(\s*,\s*\d+)*$/.test(given) ? given.split(',').map(Number) : undefined;
+}
+
+/** One number or a list, each perhaps a fraction. */
+function readNumbers(given: string): number | number[] | undefined {
+  const numbers = given.split(',').map((item) => {
+    const [, above = item, below = '1'] = /^(.*)\/(.*)$/.exec(item) ?? [];
+    return Number(readNumber(above)) / Number(readNumber(below));
+  });
+  if (!numbers.every(Number.isFinite)) return undefined;
+  return numbers.length === 1 ? numbers[0] : numbers;
 }
 
 function readDelimiter(given: string): string | undefined {

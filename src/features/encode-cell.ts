@@ -23,7 +23,7 @@ export type Outcome = 'known' | 'missing' | 'unseen' | 'invalid';
 export type CellEncoder = (cell: unknown, out: Inputs) => Outcome;
 
 /** Keeps a wild value from overflowing float32 in the first layers. */
-const LARGEST_INPUT = 1e15;
+export const LARGEST_INPUT = 1e15;
 
 /** An encoder for each feature, which writes at that feature's place among the inputs. */
 export function cellEncoders(spec: Pick<FeatureSpec, 'features'>): CellEncoder[] {

@@ -3,6 +3,7 @@
 import type { Logits } from '../metrics/classification.js';
 import type { Label } from '../metrics/evaluation.js';
 import { argmaxRow, logistic, softmaxRow } from '../metrics/probabilities.js';
+import type { Inputs } from './inputs.js';
 import type { TargetSpec } from './targets.js';
 
 interface Noted {
@@ -74,6 +75,19 @@ export function answerer(targets: TargetSpec): (logits: Logits, row: number) => 
       return { prediction: classes.filter((_, at) => values[at] > 0.5), probabilities: byKey() };
     return { prediction: classes[argmaxRow(values, 0, values.length)], probabilities: byKey() };
   };
+}
+
+/** The answer for a single row, or else a list of them. */
+export function answersTo(
+  { single, rowNotes }: Inputs,
+  logits: Logits,
+  answerer: (logits: Logits, row: number) => Prediction,
+): Prediction | Prediction[] {
+  const answerAt = (row: number): Prediction => {
+    const answer = answerer(logits, row);
+    return rowNotes?.[row] ? { ...answer, notes: rowNotes[row] } : answer;
+  };
+  return single ? answerAt(0) : Array.from({ length: logits.rows }, (_, row) => answerAt(row));
 }
 
 /** A number stays one, since turning a numeral back into an index is slow. */

@@ -62,7 +62,12 @@ export function readExam(specs: Specs, data: Data): Exam {
 }
 
 /** The network's outputs, refusing a row that overflows it. */
-export function logitsOf(predictor: Predictor, columns: number, x: Matrix, rows?: Uint32Array): Logits {
+export function logitsOf(
+  predictor: Pick<Predictor, 'predict'>,
+  columns: number,
+  x: Matrix,
+  rows?: Uint32Array,
+): Logits {
   const values = predictor.predict(x, rows);
   const overflow = firstNonFinite(values);
   if (overflow < 0) return { rows: values.length / columns, columns, values };

@@ -7,7 +7,7 @@ import { isVariable } from '../graph/leaves.js';
 import { inOrder } from '../graph/primitives.js';
 import type { Evaluation, Label, Task } from '../metrics/evaluation.js';
 import { Predictor, type RunOptions } from '../training/predictor.js';
-import { answerer, decodeRow, type Prediction } from './answers.js';
+import { answerer, answersTo, decodeRow, type Prediction } from './answers.js';
 import type { Data } from './data.js';
 import { evaluateExam, logitsOf, readExam } from './evaluate.js';
 import type { Ending, EpochRecord } from './history.js';
@@ -94,13 +94,8 @@ export class Model<Row = object, Answer = Prediction> {
   predict(rows: readonly Row[] | MatrixLike | Table, options?: PredictOptions): Answer[];
   predict(row: Row, options?: PredictOptions): Answer;
   predict(input: unknown, options?: PredictOptions): unknown {
-    const { matrix, single, rowNotes } = this.#read(input, options);
-    const logits = logitsOf(this.#predictor, this.outputs, matrix);
-    const answerAt = (row: number): Prediction => {
-      const answer = this.#answer(logits, row);
-      return rowNotes?.[row] ? { ...answer, notes: rowNotes[row] } : answer;
-    };
-    return single ? answerAt(0) : Array.from({ length: logits.rows }, (_, row) => answerAt(row));
+    const inputs = this.#read(input, options);
+    return answersTo(inputs, logitsOf(this.#predictor, this.outputs, inputs.matrix), this.#answer);
   }
 
   /** Like `predict`, but with all the numbers in one array, and no object for each row. */

@@ -52,12 +52,17 @@ export function writeSafetensors({ metadata, tensors }: Safetensors): Uint8Array
 }
 
 /** Checks every size against the file's own before it allocates. The tensors are copies. */
-export function readSafetensors(bytes: Uint8Array): Safetensors {
+export function readSafetensors(
+  bytes: Uint8Array,
+  checkMetadata?: (metadata: Safetensors['metadata']) => void,
+): Safetensors {
   const { header, body } = splitFile(bytes);
   const { __metadata__: metadata = {}, ...rest } = header;
   if (!isObject(metadata) || Object.values(metadata).some((value) => typeof value !== 'string')) {
     throw damaged('its metadata is not text');
   }
+  // First, since a file of the wrong kind has a better explanation than its tensors' types.
+  checkMetadata?.(metadata as Safetensors['metadata']);
   const entries = Object.entries(rest)
     .map(([name, entry]) => ({ name, ...checkEntry(name, entry) }))
     .sort((a, b) => a.data_offsets[0] - b.data_offsets[0] || a.data_offsets[1] - b.data_offsets[1]);

@@ -63,6 +63,8 @@ export async function train(data: Data, options: TrainOptions = {}): Promise<Mod
   if (backend.limitation) note(backend.limitation);
   const parts = await descent.run(checkpoint, () => options.onStart?.(planOf(problem, descent)));
 
+  // A page's ban on workers shows only once one has been asked for.
+  if (backend.limitation) note(backend.limitation);
   const runOptions = { backend, threads: options.threads };
   const evaluation = evaluateOnce(parts, exam ?? sampleExam(problem), runOptions);
   for (const text of evaluation.notes) note(exam ? `Test rows: ${text}` : text);

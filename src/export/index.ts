@@ -1,0 +1,3 @@
+export { exportJs, type JsExport } from './js.js';
+export { exportOnnx } from './onnx/model.js';
+export { importTorch, type TorchOptions } from './torch.js';

@@ -1,0 +1,67 @@
+// What an exported module runs. The build bundles this file, with the code that it calls, into `runtime-text.js`.
+
+import { DataError } from '../core/errors.js';
+import { copyRow, type Matrix } from '../core/matrix.js';
+import type { FeatureSpec } from '../features/spec.js';
+import { Interpreter } from '../graph/interpreter.js';
+import { inOrder } from '../graph/primitives.js';
+import { parseGraph, type StoredNode } from '../graph/serialize.js';
+import type { Tensor } from '../graph/tensor.js';
+import { answerer, answersTo, type Prediction } from '../model/answers.js';
+import { logitsOf } from '../model/evaluate.js';
+import { InputReader } from '../model/inputs.js';
+import type { TargetSpec } from '../model/targets.js';
+
+export interface EmbeddedModel {
+  readonly features: FeatureSpec;
+  readonly targets: TargetSpec;
+  readonly graph: readonly StoredNode[];
+  /** The bytes of each float32 tensor in base64, by name. */
+  readonly tensors: Readonly<Record<string, string>>;
+}
+
+type Predict = (input: unknown) => Prediction | Prediction[];
+
+/** `json` is an `EmbeddedModel`. It is opened on the first call, since edge runtimes limit the work at start-up. */
+export function predictorOf(json: string): Predict {
+  let predict: Predict | undefined;
+  return (input) => {
+    predict ??= open(JSON.parse(json));
+    return predict(input);
+  };
+}
+
+function open({ features, targets, graph, tensors }: EmbeddedModel): Predict {
+  const output = parseGraph(graph, (name) => decodeFloats(tensors[name]));
+  const reader = new InputReader(features);
+  const network = { predict: interpret(output, features.width) };
+  const answer = answerer(targets);
+  return (input) => {
+    const inputs = reader.read(input);
+    return answersTo(inputs, logitsOf(network, output.columns, inputs.matrix), answer);
+  };
+}
+
+function interpret(output: Tensor, width: number): (x: Matrix) => Float32Array {
+  const interpreter = new Interpreter([output], 1);
+  const inputs = inOrder([output]).filter(({ node }) => node.op === 'input');
+  const clock = { seed: 0, step: 0, learningRate: 0 };
+  return (x) => {
+    if (x.columns !== width && x.rows > 0)
+      throw new DataError(`The rows have ${x.columns} values each, but the model takes ${width}.`);
+    const results = new Float32Array(x.rows * output.columns);
+    for (let row = 0; row < x.rows; row++) {
+      for (const input of inputs) copyRow(x, row, interpreter.valuesOf(input), 0);
+      interpreter.run(1, clock);
+      results.set(interpreter.valuesOf(output), row * output.columns);
+    }
+    return results;
+  };
+}
+
+function decodeFloats(base64: string): Float32Array {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return new Float32Array(bytes.buffer);
+}

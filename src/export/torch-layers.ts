@@ -1,0 +1,94 @@
+// A torch.nn.Sequential, from the text that Python prints for it and its state dict, as a graph.
+
+import { ModelFileError } from '../core/errors.js';
+import { firstNonFinite } from '../core/matrix.js';
+import { variable } from '../graph/leaves.js';
+import { select, type Tensor } from '../graph/tensor.js';
+import type { StoredTensor } from '../model/safetensors.js';
+import { gelu, relu, selu, sigmoid, tanh } from '../nn/activations.js';
+
+export interface TorchLayer {
+  /** Its key in the state dict. */
+  readonly name: string;
+  readonly kind: string;
+  readonly settings: string;
+}
+
+export type StateDict = ReadonlyMap<string, StoredTensor>;
+
+/** Layers that change nothing in prediction, on flat rows. */
+const IDLE = ['Dropout', 'AlphaDropout', 'Flatten', 'Identity'];
+
+/** Each gives undefined for settings that it cannot match. */
+const ACTIVATIONS: Record<string, (x: Tensor, settings: string) => Tensor | undefined> = {
+  ReLU: relu,
+  Tanh: tanh,
+  Sigmoid: sigmoid,
+  SELU: selu,
+  SiLU: (x) => x.mul(sigmoid(x)),
+  GELU: (x, settings) => (settings.includes('tanh') ? gelu(x) : undefined),
+  LeakyReLU: (x, settings) => {
+    const slope = Number(/negative_slope=([^,]+)/.exec(settings)?.[1]);
+    return Number.isFinite(slope) ? select(x.greater(0), x, x.mul(slope)) : undefined;
+  },
+};
+
+const KINDS = ['Linear', ...Object.keys(ACTIVATIONS), ...IDLE];
+
+/** Reads `str(network)`. Idle layers are left out. */
+export function parseLayers(printed: string): TorchLayer[] {
+  const [first, ...lines] = printed.trim().split('\n');
+  if (first !== 'Sequential(') throw unsupported(first);
+  const layers = lines.slice(0, -1).map((line) => {
+    const [, name, kind, settings] = /^ {2}\((\w+)\): (\w+)\((.*)\)$/.exec(line) ?? [];
+    if (!KINDS.includes(kind) && !kind?.endsWith('Softmax')) throw unsupported(line.trim());
+    return { name, kind, settings };
+  });
+  return layers.filter(({ kind }) => !IDLE.includes(kind));
+}
+
+/** The width of the rows that the layers take. */
+export function inputWidth(layers: readonly TorchLayer[], state: StateDict): number {
+  const first = layers.find(({ kind }) => kind === 'Linear');
+  if (!first) throw new ModelFileError('The network has no Linear layer, so there is nothing to import.');
+  return tensorOf(state, `${first.name}.weight`, 2).shape[1];
+}
+
+export function applyLayers(x: Tensor, layers: readonly TorchLayer[], state: StateDict): Tensor {
+  return layers.reduce((value, layer) => {
+    const { kind, settings } = layer;
+    if (kind === 'Linear') return linear(value, layer, state);
+    const result = Object.hasOwn(ACTIVATIONS, kind) ? ACTIVATIONS[kind](value, settings) : undefined;
+    if (!result) throw unsupported(`${kind}(${settings})`);
+    return result;
+  }, x);
+}
+
+function linear(x: Tensor, { name, settings }: TorchLayer, state: StateDict): Tensor {
+  const { shape, values } = tensorOf(state, `${name}.weight`, 2);
+  const [columns, rows] = shape;
+  const bias = settings.includes('bias=False') ? undefined : tensorOf(state, `${name}.bias`, 1).values;
+  if (rows !== x.columns || (bias && bias.length !== columns))
+    throw new ModelFileError(`The tensors of layer ${name} do not fit the ${x.columns} values before it.`);
+  // PyTorch keeps a row for each output.
+  const transposed = values.map((_, at) => values[(at % columns) * rows + Math.floor(at / columns)]);
+  const product = x.matmul(variable(`${name}.weight`, { rows, columns }, transposed));
+  return bias ? product.add(variable(`${name}.bias`, { rows: 1, columns }, bias)) : product;
+}
+
+function tensorOf(state: StateDict, name: string, axes: number): StoredTensor {
+  const stored = state.get(name);
+  if (stored?.shape.length !== axes || stored.values.length === 0)
+    throw new ModelFileError(
+      `The file lacks the tensor ${name}. Save the state_dict() of the Sequential itself.`,
+    );
+  if (firstNonFinite(stored.values) >= 0) throw new ModelFileError(`Tensor ${name} holds NaN or infinity.`);
+  return stored;
+}
+
+function unsupported(layer: string): ModelFileError {
+  const known = KINDS.join(', ').replace('GELU', "GELU(approximate='tanh')");
+  return new ModelFileError(
+    `${JSON.stringify(layer.slice(0, 100))} cannot be imported. Give a flat Sequential of ${known}; it may end in Softmax or LogSoftmax.`,
+  );
+}

@@ -1,0 +1,90 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { train } from 'steepest';
+import { exportOnnx } from 'steepest/export';
+import { output } from '../support/command.js';
+import { folderWith } from '../support/files.js';
+import { python, snippet } from '../support/python.js';
+import { assertNumbersAgree, numbersIn, SMALL, trainZoo, variants } from '../support/zoo.js';
+
+/** Raw rows as a list for each column, in the types that docs/shipping.md gives. */
+function columnsOf(model, rows) {
+  const cellOf = (row, { name, kind, length }) => {
+    const cell = Array.isArray(row)
+      ? row
+      : (row[name] ?? name.split('.').reduce((outer, key) => outer?.[key], row));
+    if (kind === 'vector') return cell ?? Array(length).fill(null);
+    if (kind === 'category') return [String(cell ?? '')];
+    return [cell === null || cell === undefined ? null : kind === 'date' ? Date.parse(cell) : Number(cell)];
+  };
+  return Object.fromEntries(
+    model.features.features.map((feature) => [feature.name, rows.map((row) => cellOf(row, feature))]),
+  );
+}
+
+const clashing = Array.from({ length: 30 }, (_, at) => ({
+  prediction: at % 7,
+  prediction_: at % 5,
+  '0.weight': at % 3,
+  'größe <b>': ['1', '2', 'true'][at % 3],
+  label: at % 2 ? '</script>' : 'é😀',
+}));
+const { text: _, ...zoo } = await trainZoo({
+  ...variants(),
+  names: {
+    data: clashing,
+    options: { ...SMALL, target: 'label', columns: { 'größe <b>': 'category' } },
+    rows: ['1.0', 'TRUE', '2 ', '3', ''].map((cell) => ({ ...clashing[1], 'größe <b>': cell })),
+  },
+});
+
+test('exports pass the checker, and ONNX Runtime answers as the model does', async (t) => {
+  const files = Object.entries(zoo).flatMap(([name, { model, rows }]) => [
+    [`${name}.onnx`, exportOnnx(model)],
+    [`${name}.json`, JSON.stringify(columnsOf(model, rows))],
+  ]);
+  const results = python(
+    readFileSync(new URL('run_onnx.py', import.meta.url), 'utf8'),
+    folderWith(Object.fromEntries(files)),
+  );
+  let largest = 0;
+  for (const [name, { model, rows }] of Object.entries(zoo)) {
+    await t.test(name, () => {
+      const { prediction, probabilities, metadata } = results[name];
+      const { task, classes } = model;
+      const answers = model.predict(rows);
+      const expected = answers.map((answer) => numbersIn(answer, classes));
+      largest = Math.max(largest, assertNumbersAgree(model, probabilities ?? prediction, expected));
+      if (task === 'regress') return;
+      assert.deepEqual(JSON.parse(metadata.classes), classes);
+      const labels = prediction.map((row) =>
+        task === 'classify' ? row : classes.filter((_, at) => row[at]),
+      );
+      const spelled = ({ prediction }) => (typeof prediction === 'boolean' ? String(prediction) : prediction);
+      assert.deepEqual(labels, answers.map(spelled));
+    });
+  }
+  t.diagnostic(`largest difference ${largest}`);
+});
+
+test("the documented snippet runs the command's export", async () => {
+  const rows = Array.from({ length: 40 }, (_, at) => ({
+    island: ['Dream', 'Biscoe'][at % 2],
+    body_mass_g: 3500 + 1500 * (at % 2) + ((at * 37) % 400),
+    species: ['Adelie', 'Gentoo'][at % 2],
+  }));
+  const model = await train(rows, { ...SMALL, target: 'species' });
+  const cwd = folderWith({ model: model.toBytes() });
+  await output('export model --to onnx --out penguins.onnx', { cwd });
+  const source = `${snippet('shipping.md', 'ONNX', 'python')}\nimport json\nprint(json.dumps(probabilities.tolist()))`;
+  const answers = model.predict([
+    { island: 'Dream', body_mass_g: 3750 },
+    { island: null, body_mass_g: null },
+  ]);
+  assertNumbersAgree(
+    model,
+    python(source, cwd),
+    answers.map((answer) => numbersIn(answer, model.classes)),
+  );
+});

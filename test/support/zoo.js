@@ -1,0 +1,185 @@
+// Small models that between them have every feature kind, task, target layout and primitive.
+
+import assert from 'node:assert/strict';
+import { columnIndex, dense, loadDigits, logSoftmax, select, softplus, tanh, tensor, train } from 'steepest';
+import { Random } from '../../dist/core/random.js';
+import { partsOf } from '../../dist/model/model.js';
+import { ACTIVATIONS, PRESETS } from '../../dist/model/recipe.js';
+
+const WORDS = { fox: 'quick red den', owl: 'night wings hoot', cod: 'cold sea fins' };
+const INPUTS = ['id', 'amount', 'tiny', 'when', 'member', 'colour', 'city', 'place', 'shape'];
+
+/** Seeded rows of plain JSON, with some cells empty. */
+export function shopRows(count, seed = 0) {
+  const random = new Random(seed, 'zoo');
+  const sometimes = (cell) => (random.below(8) === 0 ? null : cell);
+  const draw = () => Math.round(1000 * random.normal()) / 1000;
+  return Array.from({ length: count }, (_, at) => {
+    const [u, v] = [draw(), draw()];
+    const colour = ['red', 'green', 'café au lait'][random.below(3)];
+    const kind = colour === 'red' ? 'fox' : u > 0 ? 'owl' : 'cod';
+    return {
+      id: at + 1,
+      amount: sometimes(1e9 + 10 * u),
+      tiny: 1e-12 * v,
+      when: sometimes(new Date(1.6e12 + 60_000 * random.below(1e6)).toISOString()),
+      member: sometimes(v > 0),
+      colour: sometimes(colour),
+      city: `city ${random.below(2) ? random.below(5) : random.below(200)}`,
+      place: { north: draw() },
+      shape: sometimes([u + 5, draw(), 100 * v]),
+      review: sometimes(`${WORDS[kind]} seen on day ${random.below(9)}, quite ${colour}`),
+      kind,
+      grade: { fox: 3, owl: 7, cod: 40 }[kind],
+      price: 5e6 + 1000 * (u - v),
+      drift: 0.001 * v,
+      corner: [u + 10, 3 * v],
+      high: u > 0,
+      red: colour === 'red',
+      tags: [...(u > 0 ? ['high'] : []), ...(colour === 'red' ? ['red'] : [])],
+    };
+  });
+}
+
+const pick = (rows, names) => rows.map((row) => Object.fromEntries(names.map((name) => [name, row[name]])));
+
+/** New rows, and some that are empty, unseen, spelled otherwise or far out of range. */
+function probes(names) {
+  const [first, ...rows] = shopRows(12, 1);
+  const odd = [
+    { ...Object.fromEntries(names.map((name) => [name, null])), place: null },
+    { ...first, colour: 'mauve', city: 'nowhere', review: 'zzz' },
+    { ...first, colour: ' red', amount: 1e9 + 90, tiny: -1e-11, when: '1969-07-20T20:17:00.000Z' },
+    { ...first, colour: 'café au lait'.normalize('NFD') },
+  ];
+  return pick([...rows, ...odd], names);
+}
+
+export function tableProblem(target, options, inputs = INPUTS, count = 240) {
+  const data = pick(shopRows(count), [...inputs, ...[target].flat()]);
+  return { data, options: { target, ...options }, rows: probes(inputs) };
+}
+
+function matrixProblem(options, pack = (x) => x) {
+  const vectors = (rows) =>
+    rows.map(({ tiny, high, red, corner }) => [1e12 * tiny, +high, 7 * red, corner[0]]);
+  const rows = shopRows(120);
+  return {
+    data: { x: pack(vectors(rows)), y: rows.map(({ kind }) => kind) },
+    options,
+    rows: vectors(shopRows(8, 1)),
+  };
+}
+
+function toSparse(rows) {
+  const entries = rows.map((row) => [...row.entries()].filter(([, value]) => value !== 0));
+  let end = 0;
+  return {
+    rows: rows.length,
+    columns: rows[0].length,
+    offsets: Uint32Array.from([[], ...entries], ({ length }) => (end += length)),
+    indices: Uint32Array.from(entries.flat(), ([index]) => index),
+    values: Float32Array.from(entries.flat(), ([, value]) => value),
+  };
+}
+
+/** A network that uses every primitive which a prediction may. */
+function everyPrimitive(x, scope) {
+  const mixing = scope.parameter('mixing', { rows: 4, columns: 4 }, (random) => random.normal());
+  const gram = mixing.matmulTransposed(mixing.transpose()).div(mixing.abs().sum('column').add(1));
+  const h = tanh(dense(4)(x, scope.child('first'))).matmul(gram);
+  const order = tensor([3, 0, 9, -2]).broadcast(h);
+  const stepped = x.floor().equal(0).add(columnIndex(4).mul(0.1)).add(h.take(order).detach());
+  const smooth = softplus(h.neg()).add(h.square().add(1).sqrt().log()).sub(logSoftmax(h).exp());
+  const mixed = select(x.greater(0), smooth, stepped).max(h.rowMax().sub(1)).max(0);
+  return dense(3)(mixed, scope.child('last'));
+}
+
+export const SMALL = { preset: 'plain', hidden: [6], epochs: 6, lr: 0.02 };
+const AUTO = { hidden: [6], epochs: 6, lr: 0.02 };
+
+/** Each has `data` and `options` for `train`, and raw `rows` to predict. */
+export async function problems() {
+  const digits = await loadDigits();
+  const pixels = digits.train.columns[0].values;
+  const images = Array.from({ length: 4 }, (_, row) => [...pixels.values.subarray(64 * row, 64 * row + 64)]);
+  return {
+    classify: tableProblem('kind', SMALL),
+    'classify-auto': tableProblem('kind', AUTO),
+    'classify-numbers': tableProblem('grade', { ...SMALL, numbers: 'bins', loss: 'binary-cross-entropy' }),
+    'classify-booleans': tableProblem('high', { ...SMALL, numbers: 'robust', hidden: [] }),
+    regress: tableProblem('price', AUTO),
+    'regress-columns': tableProblem(['price', 'drift'], SMALL),
+    'regress-vector': tableProblem('corner', { ...SMALL, task: 'regress' }),
+    multilabel: tableProblem('tags', AUTO),
+    'multilabel-columns': tableProblem(['high', 'red'], SMALL),
+    text: tableProblem('kind', { ...SMALL, hidden: [], columns: { review: 'text' } }, ['review', 'tiny']),
+    vectors: matrixProblem(SMALL),
+    sparse: matrixProblem(SMALL, toSparse),
+    custom: matrixProblem({ ...SMALL, hidden: undefined, network: everyPrimitive }),
+    images: {
+      data: digits.train,
+      options: { ...AUTO, target: digits.train.target, epochs: 2 },
+      rows: images,
+    },
+  };
+}
+
+/** Every task under every activation, and as each preset would have it. */
+export function variants() {
+  const recipes = [
+    ...ACTIVATIONS.map((activation) => [activation, { ...SMALL, hidden: [7, 5], epochs: 2, activation }]),
+    ...PRESETS.map((preset) => [preset, { preset, epochs: 2 }]),
+  ];
+  return Object.fromEntries(
+    ['kind', 'price', 'tags'].flatMap((target) =>
+      recipes.map(([name, options]) => [`${target}-${name}`, tableProblem(target, options)]),
+    ),
+  );
+}
+
+/** The models of `problems` and of `more`, each with its rows. */
+export async function trainZoo(more = {}) {
+  const zoo = {};
+  for (const [name, { data, options, rows }] of Object.entries({ ...(await problems()), ...more }))
+    zoo[name] = { model: await train(data, options), rows };
+  return zoo;
+}
+
+/** The numbers in an answer: its probabilities, or its values. */
+export function numbersIn({ prediction, probabilities }, classes) {
+  if (probabilities) return classes.map((label) => probabilities[label]);
+  return typeof prediction === 'number' ? [prediction] : Object.values(prediction);
+}
+
+/** What 1 is to each output: a probability's range, or the spread of a target. */
+export function unitsOf(model) {
+  const { scales, classes } = partsOf(model).targets;
+  return scales?.map(({ scale }) => scale) ?? classes.map(() => 1);
+}
+
+/** Gives the largest difference, in `unitsOf`, having checked that it is within `tolerance`. */
+export function assertNumbersAgree(model, actual, expected, tolerance = 1e-5) {
+  const units = unitsOf(model);
+  assert.deepEqual(
+    actual.map(({ length }) => length),
+    expected.map(() => units.length),
+  );
+  const gaps = expected.flatMap((row, at) =>
+    row.map((value, output) => Math.abs(actual[at][output] - value) / units[output]),
+  );
+  const largest = Math.max(...gaps);
+  assert.ok(largest <= tolerance, `the numbers differ by up to ${largest}`);
+  return largest;
+}
+
+/** Checks that answers have the same form, labels and notes, and numbers within `tolerance`. */
+export function assertAnswersAgree(model, actual, expected, tolerance) {
+  const form = ({ prediction, probabilities, notes }) =>
+    probabilities
+      ? { prediction, keys: Object.keys(probabilities), notes }
+      : { type: typeof prediction, keys: Object.keys(prediction), notes };
+  assert.deepEqual(actual.map(form), expected.map(form));
+  const numbers = (answers) => answers.map((answer) => numbersIn(answer, model.classes));
+  return assertNumbersAgree(model, numbers(actual), numbers(expected), tolerance);
+}
