@@ -27,10 +27,16 @@ export function isSparse(matrix: Matrix): matrix is SparseMatrix {
 
 /** Checks a user's matrix, and packs it if it came as rows. A flat matrix is not copied. */
 export function toMatrix(source: MatrixLike, name = 'the matrix'): Matrix {
+  const matrix = toShapedMatrix(source, name);
+  checkFinite(matrix, name);
+  return matrix;
+}
+
+/** The same without the pass over the values, for a matrix that is on its way to `checkFinite`. */
+export function toShapedMatrix(source: MatrixLike, name: string): Matrix {
   const matrix = 'values' in source && 'columns' in source ? source : packRows(source, name);
   if (isSparse(matrix)) checkSparseStructure(matrix, name);
   else checkDenseStructure(matrix, name);
-  checkFinite(matrix, name);
   return matrix;
 }
 
@@ -96,7 +102,7 @@ function checkSparseStructure({ rows, columns, offsets, indices, values }: Spars
   }
 }
 
-function checkFinite(matrix: Matrix, name: string): void {
+export function checkFinite(matrix: Matrix, name: string): void {
   if (matrix.values instanceof Uint8Array) return;
   const at = firstNonFinite(matrix.values);
   if (at < 0) return;
@@ -109,13 +115,20 @@ function checkFinite(matrix: Matrix, name: string): void {
 /** The position of the first NaN or infinity, or -1. */
 export function firstNonFinite(values: Float32Array): number {
   // Finite float32s cannot overflow a float64 sum, and summing is three times quicker than testing each.
-  let [even, odd, at] = [0, 0, 0];
-  for (; at + 8 <= values.length; at += 8) {
+  return Number.isFinite(sum(values)) ? -1 : values.findIndex((value) => !Number.isFinite(value));
+}
+
+function sum(values: Float32Array): number {
+  const { length } = values;
+  let even = 0;
+  let odd = 0;
+  let at = 0;
+  for (; at + 8 <= length; at += 8) {
     even += values[at] + values[at + 1] + (values[at + 2] + values[at + 3]);
     odd += values[at + 4] + values[at + 5] + (values[at + 6] + values[at + 7]);
   }
-  for (; at < values.length; at++) even += values[at];
-  return Number.isFinite(even + odd) ? -1 : values.findIndex((value) => !Number.isFinite(value));
+  for (; at < length; at++) even += values[at];
+  return even + odd;
 }
 
 function notFinite(name: string, value: unknown, row: number, column: number): DataError {

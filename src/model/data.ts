@@ -1,5 +1,5 @@
 import { DataError } from '../core/errors.js';
-import { type MatrixLike, toMatrix } from '../core/matrix.js';
+import { checkFinite, type MatrixLike, toShapedMatrix } from '../core/matrix.js';
 import { quote } from '../data/cells.js';
 import { columnFromCells, isRecord, tableFromRecords } from '../data/records.js';
 import type { Column, Table } from '../data/table.js';
@@ -42,6 +42,7 @@ export function toTable(
     if (isTable(data)) return data;
     if ('x' in data && 'y' in data) {
       const x = matrixColumn(names[0], data.x);
+      checkFinite(x.values, names[0]);
       return { rows: x.values.rows, columns: [x, labelColumn(names[1], data.y, x.values.rows)] };
     }
   }
@@ -54,7 +55,7 @@ export function matrixColumn(name: string, source: MatrixLike): Column & { kind:
   if (!Array.isArray(source) && !isFlatMatrix(Object(source))) {
     throw new DataError(`${name} must be an array of rows, or a flat matrix: { rows, columns, values }.`);
   }
-  return { kind: 'vectors', name, values: toMatrix(source, name) };
+  return { kind: 'vectors', name, values: toShapedMatrix(source, name) };
 }
 
 function labelColumn(name: string, labels: Labels, rows: number): Column {
@@ -63,6 +64,7 @@ function labelColumn(name: string, labels: Labels, rows: number): Column {
   const count = cells?.length ?? matrix?.values.rows;
   if (count !== rows)
     throw new DataError(`x has ${rows} rows and y has ${count}; give one label for each row.`);
+  if (matrix) checkFinite(matrix.values, name);
   if (!cells) return matrix as Column;
   for (let row = 0; row < rows; row++) {
     const cell = cells[row];

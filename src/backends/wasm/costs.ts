@@ -56,6 +56,6 @@ export function sparseCost(features: Features, size: ProductSize, density: numbe
   const panels = Math.ceil(size.width / PANEL);
   const strips = panels * Math.ceil(vectors / panels / widestTile(features, 1));
   // A strip takes at least one addition's latency a term, and ends in a branch that cannot be predicted.
-  const perTerm = Math.max(0.7 * vectors, 4 * strips);
+  const perTerm = Math.max(Math.max(0.7, 1 / size.lines) * vectors, 4 * strips);
   return size.lines * (size.depth * density * perTerm + 25 * strips * segments);
 }

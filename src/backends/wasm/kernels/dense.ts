@@ -95,11 +95,15 @@ function tile(
   );
   const end = fn.let(right.add(depth.mul(shape.rightRowBytes)));
   fn.doWhile(() => {
-    const factors = times(quads, (quad) => fn.let(load.vector(at(right, quad * 16))));
-    for (const [row, rowSums] of sums.entries()) {
-      const factor = fn.let(load.splat(at(left, row * shape.lineBytes)));
-      for (const [quad, sum] of rowSums.entries()) sum.set(multiplyAdd(context, factor, factors[quad], sum));
-    }
+    // Each factor is loaded when it is first needed, so a single row keeps none of the right side in registers.
+    const lefts: Vec[] = [];
+    const rights: Vec[] = [];
+    const term = (row: number, quad: number): void => {
+      rights[quad] ??= fn.let(load.vector(at(right, quad * 16)));
+      lefts[row] ??= fn.let(load.splat(at(left, row * shape.lineBytes)));
+      sums[row][quad].set(multiplyAdd(context, lefts[row], rights[quad], sums[row][quad]));
+    };
+    times(size.rows, (row) => times(quads, (quad) => term(row, quad)));
     left.set(left.add(shape.termBytes));
     right.set(right.add(shape.rightRowBytes));
   }, right.differs(end));
