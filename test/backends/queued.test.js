@@ -1,5 +1,5 @@
 import { test } from 'node:test';
-import { columnIndex, select, tensor } from 'steepest';
+import { columnIndex, Parameters, randomWarp, select, tensor } from 'steepest';
 import { referenceBackend } from '../../dist/backends/reference.js';
 import { rowsOf } from '../../dist/graph/interpreter.js';
 import { clock, input, random, variable } from '../../dist/graph/leaves.js';
@@ -50,7 +50,14 @@ test('random shifts of byte images pick exactly the same pixels', async () => {
   await assertAgree({ outputs }, (step) => [step(data), step(data)], 0);
 });
 
-test('every update reads the values from before the step', async () => {
+test('a random warp of colour images gives the same images', async () => {
+  const warp = randomWarp({ height: 9, width: 11, channels: 3 });
+  const outputs = [warp(input('x', 297), new Parameters(0).scope(true))];
+  const data = { x: randomMatrix(1, 20, 297) };
+  await assertAgree({ outputs }, (step) => [step(data), step(data)]);
+});
+
+test('a transpose holds the values from before the step, even where it is read in place', async () => {
   const x = input('x', 9);
   const [a, b, c] = ['a', 'bb', 'ccc'].map((name) => weights(name, 9, 9));
   const updates = [

@@ -8,6 +8,8 @@ export const skipWebGpu = process.env.STEEPEST_TEST_WEBGPU ? false : 'STEEPEST_T
 export async function webGpuBackends() {
   if (skipWebGpu) return {};
   const device = await openDevice();
+  // Compiling shaders takes most of the time, and Chromium has the same compiler as Node.
+  if (globalThis.document) return { webgpu: backendOn(device) };
   const streaming = backendOn({ ...device, fewestTiles: 0.2 });
   return {
     webgpu: backendOn(device),
