@@ -1,7 +1,16 @@
 import { inOrder, type Shape, sameShape } from '../graph/primitives.js';
 import type { Tensor, Variable } from '../graph/tensor.js';
 import { Lowering } from './lower.js';
-import { isProduct, isReduction, type Kernel, type Plan, readsOf, wholeOperands, writesOf } from './plan.js';
+import {
+  type DotsPreference,
+  isProduct,
+  isReduction,
+  type Kernel,
+  type Plan,
+  readsOf,
+  wholeOperands,
+  writesOf,
+} from './plan.js';
 import { copyOf, Staging } from './stage.js';
 
 /** Lowers a program and groups its values into as few kernels as it can. */
@@ -9,8 +18,9 @@ export function planProgram(
   outputs: readonly Tensor[],
   updates: ReadonlyMap<Variable, Tensor>,
   sparseNames: readonly string[] = [],
+  prefersDots?: DotsPreference,
 ): Plan {
-  const lowering = new Lowering();
+  const lowering = new Lowering(prefersDots);
   const staging = new Staging(
     [...outputs, ...updates.values()].map((root) => lowering.of(root)),
     sparseNames,

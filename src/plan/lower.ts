@@ -2,6 +2,8 @@ import { Interpreter } from '../graph/interpreter.js';
 import { inOrder, isElementwise, sameShape } from '../graph/primitives.js';
 import { apply, SCALAR, scalar, select, Tensor } from '../graph/tensor.js';
 
+import { type DotsPreference, ROW_DOTS } from './plan.js';
+
 /** Primitives that exist for their derivative or their name, in terms of those that backends implement. */
 const EXPANSIONS: Partial<Record<string, (x: Tensor) => Tensor>> = {
   detach: (x) => x,
@@ -24,9 +26,14 @@ const EXPANSIONS: Partial<Record<string, (x: Tensor) => Tensor>> = {
 
 /** Rewrites a graph into fewer kinds of primitive, with constants folded and each value computed once. */
 export class Lowering {
+  readonly #prefersDots?: DotsPreference;
   readonly #lowered = new Map<Tensor, Tensor>();
   readonly #interned = new Map<string, Tensor>();
   readonly #ids = new Map<Tensor, number>();
+
+  constructor(prefersDots?: DotsPreference) {
+    this.#prefersDots = prefersDots;
+  }
 
   of(root: Tensor): Tensor {
     for (const value of inOrder([root], (known) => this.#lowered.has(known))) {
@@ -42,7 +49,12 @@ export class Lowering {
     const expand = EXPANSIONS[node.op];
     if (expand) return this.of(expand(operands[0]));
     if (node.op === 'columnIndex') return this.#intern(folded(value));
-    if (!isElementwise(node.op)) return this.#intern(new Tensor(node, operands, value), value);
+    if (node.op === 'transpose' && operands[0].node.op === 'transpose') return operands[0].operands[0];
+    const rebuilt = new Tensor(node, operands, value);
+    if (node.op === 'matmul' && this.#prefersDots?.(rebuilt)) {
+      return this.#intern(new Tensor(ROW_DOTS, [operands[0], this.of(operands[1].transpose())], value));
+    }
+    if (!isElementwise(node.op)) return this.#intern(rebuilt, value);
 
     // Elementwise operations broadcast by themselves, so the small value is computed first and spread last.
     const small = operands.map((operand) =>

@@ -37,6 +37,12 @@ export interface Plan {
   readonly results: ReadonlyMap<Tensor, Tensor>;
 }
 
+/** A `matmul` whose second operand is stored transposed. Only a backend that asks for it meets one. */
+export const ROW_DOTS = { op: 'matmul', rightTransposed: true } as const;
+
+/** Whether a `matmul` is better done as dot products of rows. */
+export type DotsPreference = (product: Tensor) => boolean;
+
 export function isProduct({ node }: Tensor): boolean {
   return node.op === 'matmul' || node.op === 'matmulTransposed';
 }

@@ -57,17 +57,16 @@ export function forBlocks(
   });
 }
 
-/** Runs `body` with a block's width in vectors, which is a constant for all but the last panel. */
+/** Runs `body` with the width of the panel at `column`, as a constant: only the last panel's differs. */
 export function withWidth(
-  context: Context,
   fn: FunctionBuilder,
   columns: number,
   column: Int,
-  body: (vectors: number) => void,
+  body: (width: number) => void,
 ): void {
   const fullPanels = Math.floor(columns / PANEL);
-  const full = (): void => body(PANEL / context.lanes);
-  const last = (): void => body(Math.ceil((columns % PANEL) / context.lanes));
+  const full = (): void => body(PANEL);
+  const last = (): void => body(columns % PANEL);
   if (columns % PANEL === 0) full();
   else if (fullPanels === 0) last();
   else fn.if(column.below(fullPanels * PANEL_BYTES), full, last);
@@ -75,7 +74,7 @@ export function withWidth(
 
 /** Splitting a product by rows sends the weights to every thread; splitting by panels sends the activations. */
 export function splitsByRows({ capacity, weightsChange }: Context, product: Tensor): boolean {
-  const { rows: depth, columns: width } = product.operands[1];
+  const [depth, width] = [product.operands[0].columns, product.columns];
   if (product.rows !== BATCH) return false;
   return width <= PANEL || (weightsChange ? depth * width <= capacity * (depth + width) : capacity >= PANEL);
 }

@@ -1,4 +1,5 @@
 import { rowsOf } from '../../graph/interpreter.js';
+import type { Tensor } from '../../graph/tensor.js';
 import { isProduct, type Kernel, type Plan } from '../../plan/plan.js';
 import { PANEL } from './arena.js';
 import type { Features } from './features.js';
@@ -41,11 +42,32 @@ export function denseCost({ lanes }: Features, { lines, depth, width }: ProductS
   return Math.ceil(width / lanes) * depth * Math.max(0.52 * lines, 1);
 }
 
+/** The number of terms in each of a product's sums. */
+export function depthOf({ node, operands: [left] }: Tensor, batchRows: number): number {
+  return node.op === 'matmul' ? left.columns : rowsOf(left, batchRows);
+}
+
+export function dotsCost({ lanes }: Features, { lines, depth, width }: ProductSize): number {
+  return lines * width * (Math.ceil(depth / lanes) * (lines > 1 ? 0.55 : 1) + 3);
+}
+
+/**
+ * Dot products need no padding of a narrow result, and no transpose of the weights for a gradient. But they
+ * cannot skip zeros, so they have to win clearly.
+ */
+export function prefersDots(features: Features, product: Tensor, batchRows: number): boolean {
+  const [, right] = product.operands;
+  const size = { lines: rowsOf(product, batchRows), depth: right.rows, width: right.columns };
+  // Reading and writing whole weights at each step costs more than the same work on a block in the cache.
+  const turning = 2 * transposeCost(size.depth * size.width) * (right.node.op === 'transpose' ? -1 : 1);
+  return dotsCost(features, size) + turning < 0.8 * denseCost(features, size);
+}
+
 /** A whole step, with every product taken as dense. */
 export function roughCost(features: Features, { kernels }: Plan, batchRows: number): number {
   return kernels.reduce((sum, kernel) => {
     const { source, shape } = kernel;
-    const depth = source && isProduct(source) ? rowsOf(source.operands[1], batchRows) : 0;
+    const depth = source && isProduct(source) ? depthOf(source, batchRows) : 0;
     const size = { lines: rowsOf(shape, batchRows), depth, width: shape.columns };
     return sum + denseCost(features, size) + mapCost(features, kernel, batchRows);
   }, 0);

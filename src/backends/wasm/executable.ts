@@ -4,6 +4,7 @@ import type { Clock } from '../../graph/primitives.js';
 import type { Tensor, Variable } from '../../graph/tensor.js';
 import { planProgram } from '../../plan/fuse.js';
 import { type Batch, type Dataset, type Executable, type Program, tensorsOf } from '../backend.js';
+import { prefersDots } from './costs.js';
 import type { Features } from './features.js';
 import { bytesPerValue, countEntries, storageOf } from './feed.js';
 import { nameOf } from './generate.js';
@@ -71,10 +72,16 @@ export class WasmExecutable implements Executable {
     const { outputs, updates } = this.#program;
     const { data } = batch;
     const names = this.#inputNames;
+    const sparseNames = names.filter((name) => isSparse(data[name]));
+    // Dots round differently and depend on the batch size. A prediction must not, so only training uses them.
     const plan = planProgram(
       outputs,
       updates,
-      names.filter((name) => isSparse(data[name])),
+      sparseNames,
+      (product) =>
+        updates.size > 0 &&
+        !sparseNames.includes(nameOf(product.operands[0])) &&
+        prefersDots(this.#options, product, batch.rows),
     );
     const previous = this.#machine?.specification;
     const entries = names

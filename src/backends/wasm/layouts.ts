@@ -1,6 +1,6 @@
 import { rowsOf } from '../../graph/interpreter.js';
 import type { Tensor } from '../../graph/tensor.js';
-import { isProduct, type Plan, wholeOperands } from '../../plan/plan.js';
+import { isProduct, type Plan, ROW_DOTS, wholeOperands } from '../../plan/plan.js';
 import { type Arena, type Layout, PANEL } from './arena.js';
 
 /** Gives each of a plan's buffers its place. */
@@ -27,5 +27,9 @@ function readByRow({ kernels }: Plan): Set<Tensor> {
     ...(source && isProduct(source) ? [source] : []),
     ...computed,
   ]);
-  return new Set(users.flatMap((user) => wholeOperands(user).slice(0, user.node.op === 'matmul' ? 1 : 2)));
+  return new Set(
+    users.flatMap((user) =>
+      wholeOperands(user).slice(0, user.node.op === 'matmul' && user.node !== ROW_DOTS ? 1 : 2),
+    ),
+  );
 }

@@ -1,58 +1,36 @@
 import { rowsOf } from '../../graph/interpreter.js';
 import { BATCH } from '../../graph/primitives.js';
 import type { Tensor } from '../../graph/tensor.js';
-import { type Kernel, readsOf, writesOf } from '../../plan/plan.js';
-import { columnOffset, FLOAT, PANEL, PANEL_BYTES } from './arena.js';
+import { type Kernel, ROW_DOTS, readsOf, writesOf } from '../../plan/plan.js';
+import { FLOAT, PANEL, PANEL_BYTES } from './arena.js';
 import type { FunctionBuilder } from './assembler/function.js';
 import { type Int, int } from './assembler/values.js';
 import { BLOCK_BYTES, type Block, forBlocks, splitsByRows, withWidth } from './blocks.js';
-import { denseCost, listingCost, mapCost, type ProductSize, sparseCost, transposeCost } from './costs.js';
+import { listingCost, mapCost, transposeCost } from './costs.js';
 import { type Context, capacityOf, rowCount, shareOf } from './kernels/context.js';
-import { denseBlock } from './kernels/dense.js';
-import { allocateFullLists, BOUNDS_BYTES, type Lists, listBuilder, SEGMENT } from './kernels/lists.js';
+import { allocateFullLists, type Lists, listBuilder } from './kernels/lists.js';
 import { mapFunction } from './kernels/map.js';
-import { sparseBlock } from './kernels/sparse.js';
 import { transposeBlock } from './kernels/transpose.js';
-import { type Conditions, type Method, ROW_GRAIN, type Task } from './task.js';
-
-/** A product as the kernels see it: single values of `left` times vectors of `right`. */
-interface Form {
-  readonly left: Tensor;
-  readonly right: Tensor;
-  /** Whether the left side's lines are its columns. */
-  readonly transposed: boolean;
-  /** Aᵀ B is worked out as Bᵀ A and turned over, which exploits zeros in B, or avoids padding a narrow B. */
-  readonly swapped: boolean;
-}
-
-/** Lines of the left side times the panel at `column` of the right, into `target`. */
-interface Piece {
-  readonly line: Int;
-  readonly lines: Int;
-  readonly column: Int;
-  readonly vectors: number;
-  readonly target: Int;
-}
-
-interface Multiplier {
-  readonly lists?: Lists;
-  emit(fn: FunctionBuilder, piece: Piece): void;
-  cost(conditions: Conditions): number;
-}
-
-/** Beyond this many terms, a dense product goes in parts, so that its operands stay in cache. */
-const MAX_DEPTH = { rows: 1024, columns: 256 };
+import {
+  denseMultiplier,
+  dotMultiplier,
+  type Form,
+  type Multiplier,
+  sizeOf,
+  sparseMultiplier,
+} from './multipliers.js';
+import { type Method, ROW_GRAIN, type Task } from './task.js';
 
 /** The ways to run a kernel that starts with a product. `inputLists` hold a left side that is a sparse input. */
 export function productMethods(context: Context, kernel: Kernel, name: string, inputLists?: Lists): Method[] {
   const [left, right] = (kernel.source as Tensor).operands;
   const transposed = kernel.source?.node.op === 'matmulTransposed';
   const direct: Form = { left, right, transposed, swapped: false };
-  if (inputLists) {
-    return [
-      [productTask(context, kernel, name, direct, sparseMultiplier(context, direct, inputLists, false))],
-    ];
-  }
+  const only = (multiplier: Multiplier): Method[] => [
+    [productTask(context, kernel, name, direct, multiplier)],
+  ];
+  if (inputLists) return only(sparseMultiplier(context, direct, inputLists, false));
+  if (kernel.source?.node === ROW_DOTS) return only(dotMultiplier(context, direct));
   // A column sum is all ones on the left, and an outer product of single rows is all epilogue.
   const isPlain = transposed && (left.columns === 1 || capacityOf(context, left.rows) === 1);
   const forms =
@@ -68,11 +46,6 @@ export function productMethods(context: Context, kernel: Kernel, name: string, i
       [listingTask(context, form, lists), productTask(context, kernel, name, form, multiplier)],
     ];
   });
-}
-
-function sizeOf({ left, right, transposed }: Form, batchRows: number): ProductSize {
-  const lines = transposed ? left.columns : rowsOf(left, batchRows);
-  return { lines, depth: rowsOf(right, batchRows), width: right.columns };
 }
 
 function productTask(
@@ -95,8 +68,8 @@ function productTask(
         }
       : { line: row, lines: rows, column };
     const target = form.swapped ? scratch.add(BLOCK_BYTES) : scratch;
-    withWidth(context, fn, form.right.columns, piece.column, (vectors) =>
-      multiplier.emit(fn, { ...piece, vectors, target }),
+    withWidth(fn, form.swapped ? shape.rows : shape.columns, piece.column, (columns) =>
+      multiplier.emit(fn, { ...piece, columns, target }),
     );
     if (form.swapped)
       fn.call(transposeBlock(context, PANEL_BYTES, PANEL_BYTES), target, scratch, bytes.shr(2), rows);
@@ -127,60 +100,6 @@ function productTask(
       mapCost(context, kernel, conditions.batchRows) +
       (form.swapped ? transposeCost(shape.rows * shape.columns) : 0),
   };
-}
-
-function denseMultiplier(context: Context, form: Form): Multiplier {
-  const [left, right] = [form.left, form.right].map(context.layoutOf);
-  const [lineBytes, termBytes] = form.transposed ? [FLOAT, left.rowBytes] : [left.rowBytes, FLOAT];
-  const part = form.transposed ? MAX_DEPTH.columns : MAX_DEPTH.rows;
-  return {
-    cost: ({ batchRows }) => denseCost(context, sizeOf(form, batchRows)),
-    emit: (fn, { line, lines, column, vectors, target }) =>
-      forParts(context, fn, form, part, (term, terms, accumulates) => {
-        const block = denseBlock(context, {
-          lineBytes,
-          termBytes,
-          rightRowBytes: right.rowBytes,
-          vectors,
-          accumulates,
-        });
-        const from = line.mul(lineBytes).add(term.mul(termBytes)).add(left.address);
-        const panel = columnOffset(right, column).add(term.mul(right.rowBytes)).add(right.address);
-        fn.call(block, from, panel, target, lines, terms);
-      }),
-  };
-}
-
-function sparseMultiplier(context: Context, form: Form, lists: Lists, segmented: boolean): Multiplier {
-  const right = context.layoutOf(form.right);
-  const part = segmented ? SEGMENT : 2 ** 30;
-  return {
-    lists,
-    cost: ({ batchRows, densityOf }) => {
-      const size = sizeOf(form, batchRows);
-      return sparseCost(context, size, densityOf(form.left), Math.ceil(size.depth / part));
-    },
-    emit: (fn, { line, lines, column, vectors, target }) =>
-      forParts(context, fn, form, part, (term, _, accumulates) => {
-        const bounds = term.div(part).mul(lists.lines).add(line).mul(BOUNDS_BYTES).add(lists.bounds);
-        const panel = columnOffset(right, column).add(right.address);
-        fn.call(sparseBlock(context, lists, vectors, accumulates), bounds, panel, target, lines);
-      }),
-  };
-}
-
-/** Runs `body` on a product's terms, `part` at a time. */
-function forParts(
-  context: Context,
-  fn: FunctionBuilder,
-  form: Form,
-  part: number,
-  body: (term: Int, terms: Int, accumulates: boolean) => void,
-): void {
-  const depth = fn.let(rowCount(context, form.right));
-  body(int(0), depth.min(part), false);
-  if (capacityOf(context, form.right.rows) <= part) return;
-  fn.for(part, depth, part, (term) => body(term, fn.let(depth.sub(term)).min(part), true));
 }
 
 function listingTask(context: Context, form: Form, lists: Lists): Task {

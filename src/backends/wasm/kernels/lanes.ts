@@ -128,3 +128,14 @@ export class LaneMath {
     return this.map((vector) => i32x4.shr(vector, int(count)), x);
   }
 }
+
+/** Combines all lanes. The result is in each of four. */
+export function acrossLanes(
+  fn: FunctionBuilder,
+  halves: readonly Vec[],
+  combine: (a: Vec, b: Vec) => Vec,
+): Vec {
+  const four = fn.let(halves.reduce((a, b) => combine(a, b)));
+  const two = fn.let(combine(four, i32x4.shuffle(four, four, [2, 3, 0, 1])));
+  return combine(two, i32x4.shuffle(two, two, [1, 0, 3, 2]));
+}

@@ -3,10 +3,10 @@ import type { Kernel } from '../../../plan/plan.js';
 import { FLOAT, PANEL_BYTES, roundUp } from '../arena.js';
 import type { Callable, FunctionBuilder, Local } from '../assembler/function.js';
 import { at, storeFirstLane } from '../assembler/memory.js';
-import { f32x4, type IntLike, i32x4, type Vec, v128 } from '../assembler/values.js';
+import { f32x4, type IntLike, type Vec, v128 } from '../assembler/values.js';
 import { cellEmitter } from './cells.js';
 import { type Context, times } from './context.js';
-import { LaneMath } from './lanes.js';
+import { acrossLanes, LaneMath } from './lanes.js';
 import { Row } from './row.js';
 
 /** Rows of this many vectors or fewer are emitted straight, as a loop would cost more than its body. */
@@ -88,10 +88,4 @@ function accumulator(fn: FunctionBuilder, math: LaneMath, reduction: Tensor): Ac
   const identity = isSum ? 0 : Number.NEGATIVE_INFINITY;
   const totals = math.float(identity).map((start) => fn.let(start));
   return { reduction, identity, combine: isSum ? f32x4.add : f32x4.pmax, totals };
-}
-
-function acrossLanes(fn: FunctionBuilder, halves: readonly Vec[], combine: (a: Vec, b: Vec) => Vec): Vec {
-  const four = fn.let(halves.reduce((a, b) => combine(a, b)));
-  const two = fn.let(combine(four, i32x4.shuffle(four, four, [2, 3, 0, 1])));
-  return combine(two, i32x4.shuffle(two, two, [1, 0, 3, 2]));
 }
