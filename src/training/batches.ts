@@ -1,5 +1,6 @@
-import type { Batch, Dataset } from '../backends/backend.js';
+import { type Batch, type Dataset, sourceRow } from '../backends/backend.js';
 import { checkCount } from '../core/checks.js';
+import { UsageError } from '../core/errors.js';
 import { Random } from '../core/random.js';
 
 export interface BatchOptions {
@@ -22,6 +23,17 @@ export function* batches(data: Dataset, options: BatchOptions): Generator<Batch,
   for (let start = 0; start < order.length; start += batchSize) {
     yield { data, order, start, rows: Math.min(batchSize, order.length - start) };
   }
+}
+
+/** Kernels trust a batch's row numbers, and would read whatever lies beyond the data. */
+export function checkBatch(batch: Batch, data: Dataset): void {
+  if (batch.data !== data) throw new UsageError('Draw batches from trainer.data.');
+  const { rows } = data.x;
+  let isInside =
+    batch.rows >= 1 && batch.start >= 0 && Number.isInteger(batch.rows) && Number.isInteger(batch.start);
+  for (let at = 0; isInside && at < batch.rows; at++) isInside = sourceRow(batch, at) < rows;
+  if (!isInside)
+    throw new UsageError(`A batch must name one or more of the data's ${rows} rows, counting from 0.`);
 }
 
 /** 0, 1, … up to, but without, `count`. */

@@ -8,7 +8,7 @@ import { input } from '../graph/leaves.js';
 import type { Tensor, Variable } from '../graph/tensor.js';
 import type { Schedule } from '../nn/schedules.js';
 import { Parameters } from '../nn/scope.js';
-import { type BatchOptions, batches } from './batches.js';
+import { type BatchOptions, batches, checkBatch } from './batches.js';
 import { type Examples, toDataset } from './examples.js';
 import type { RunOptions } from './predictor.js';
 import { type RunningSum, type StepDefinition, type TrainingStep, traceStep } from './step.js';
@@ -89,7 +89,7 @@ export class Trainer {
 
   /** Takes one step on a batch from `batches(trainer.data, …)`. */
   step(batch: Batch): void {
-    if (batch.data !== this.data) throw new UsageError('Draw batches from trainer.data.');
+    checkBatch(batch, this.data);
     const clock = this.#clock;
     const rate = this.#schedule(clock.step, this.#totalSteps);
     if (!(rate >= 0))
