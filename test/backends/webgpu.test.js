@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import {
   adam,
-  DeviceError,
   dense,
   load,
   openBackend,
@@ -143,9 +142,9 @@ describe('on an adapter', { skip: skipWebGpu }, () => {
     const device = await openDevice();
     const whole = await weightsAfterEpoch(backendOn(device));
     assert.deepEqual(await weightsAfterEpoch(backendOn({ ...device, bufferBytes: 4096 })), whole);
-    await assert.rejects(weightsAfterEpoch(backendOn({ ...device, bufferBytes: 1024 })), (error) => {
-      assert.ok(error instanceof DeviceError);
-      return /A 30 x 16 matrix needs/.test(error.message);
+    await assert.rejects(weightsAfterEpoch(backendOn({ ...device, bufferBytes: 1024 })), {
+      name: 'DeviceError',
+      message: /A 30 x 16 matrix needs/,
     });
   });
 
