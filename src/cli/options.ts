@@ -2,7 +2,7 @@
 
 import { COLUMN_KINDS } from '../features/fit.js';
 import { BACKENDS, TASKS } from '../model/options.js';
-import { ACTIVATIONS, LOSSES, OPTIMIZERS, PRESETS, SCHEDULES } from '../model/recipe.js';
+import { ACTIVATIONS, INITS, LOSSES, OPTIMIZERS, PRESETS, SCHEDULES } from '../model/recipe.js';
 import {
   choice,
   number,
@@ -31,7 +31,8 @@ export const OPTION_GROUPS = {
       ),
     ),
     task: choice(TASKS, 'By default chosen from the targets'),
-    validation: number('FRACTION', 'The share of rows held out to choose the best epoch'),
+    validation: number('FRACTION', 'The share of rows held out to choose the best epoch and calibrate'),
+    folds: number('K', 'Cross-validate on K folds first, for a mean score and its spread'),
     classWeights: single(
       'WEIGHTS',
       '"balanced", or a list such as fraud=19,fine=1',
@@ -70,16 +71,21 @@ export const OPTION_GROUPS = {
       'widths such as 256,128, or "none"',
       readWidths,
     ),
+    networks: number('N', 'Train this many side by side, and average them'),
     activation: choice(ACTIVATIONS, 'After each hidden layer'),
+    init: choice(INITS, 'The starting weights'),
     dropout: number('FRACTION', 'The share of hidden units dropped in training'),
+    augment: number('STRENGTH', 'Warp images at random, fading to none; 1 is usual, 0 is off'),
     loss: choice(LOSSES, 'What training lowers'),
     labelSmoothing: number('FRACTION', 'The share of each label spread over all classes'),
   },
   Training: {
     optimizer: choice(OPTIMIZERS, 'How the weights move'),
     lr: number('RATE', 'The learning rate; under a schedule, its peak'),
+    rateByWidth: toggle("Scale each layer's rate by the root of 256 over its inputs", { negatable: true }),
     clipNorm: number('NORM', 'Scale gradients down to at most this norm; 0 never does'),
     momentum: number('FRACTION', 'For sgd'),
+    beta2: number('FRACTION', 'For adam and adamw'),
     weightDecay: number('AMOUNT', 'Decoupled for adamw; otherwise an L2 penalty'),
     schedule: choice(SCHEDULES, 'How the rate changes'),
     warmup: number('FRACTION', 'The share of steps over which the rate first rises'),
@@ -89,6 +95,10 @@ export const OPTION_GROUPS = {
     batchSize: number('N', 'The rows in one step'),
     epochs: number('N', 'The passes over the training rows'),
     patience: number('N', 'Stop after this many epochs with no better one; 0 never does'),
+    weightAverage: number('FRACTION', 'Keep a mean of the weights over about this share of the steps'),
+    keepBest: toggle('Keep the best epoch on the held-out rows, not the last', { negatable: true }),
+    rehearse: toggle('Try recipes on folds first, then train on all rows', { negatable: true }),
+    calibrate: toggle('Fit the confidence of answers to held-out rows', { negatable: true }),
     seed: number('N', 'Fixes every random choice'),
   },
   Running: {

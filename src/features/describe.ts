@@ -72,7 +72,7 @@ function detailOf(feature: Feature): string {
     case 'vector': {
       const { image, length, center, scale } = feature;
       if (image)
-        return `${image.width} x ${image.height} pixels, ${counted(image.channels, 'channel')}, divided by 255`;
+        return `${image.width} x ${image.height} pixels, ${counted(image.channels, 'channel')}, ${center === 0 ? '' : 'centred, '}divided by 255`;
       return listed([counted(length, 'number'), center !== 0 && 'centred', scale !== 1 && 'scaled']);
     }
   }

@@ -2,11 +2,13 @@ import type { NumberEncoding } from './spec.js';
 
 /**
  * `standard`: mean 0 and deviation 1. `robust`: by median and interquartile range, smoothly clipped at ±3.
- * `bins`: spread piecewise-linearly over quantile bins. `both`: `robust` beside `bins`.
+ * `bins`: spread piecewise-linearly over quantile bins. `both`: `robust`, and beside it `bins` for a number with
+ * over 24 different values; a network needs no help to tell fewer apart.
  */
 export type NumberScheme = 'standard' | 'robust' | 'bins' | 'both';
 
 const CLIP = 3;
+const FEW_VALUES = 24;
 /** Past this, the distance between two values may not fit in float64. */
 export const LARGEST_NUMBER = 1e307;
 /** Quantiles come from at most this many rows, evenly spaced. */
@@ -43,7 +45,8 @@ export function fitNumbers(
   if (scheme === 'robust') return { fill: median, scaled, flagsMissing };
   const edges = binEdges(sorted, bins);
   if (scheme === 'bins') return { fill: median, edges, flagsMissing };
-  return { fill: median, scaled, ...(edges.length > 2 && { edges }), flagsMissing };
+  const isFine = sorted.filter((value, at) => value !== sorted[at - 1]).length > FEW_VALUES;
+  return { fill: median, scaled, ...(isFine && edges.length > 2 && { edges }), flagsMissing };
 }
 
 function moments(

@@ -1,28 +1,60 @@
-import { type DenseMatrix, isSparse, type SparseMatrix } from '../core/matrix.js';
+import { type DenseMatrix, isSparse, type Matrix, type SparseMatrix } from '../core/matrix.js';
 import type { VectorColumn } from '../data/table.js';
 import type { Scaling } from './spec.js';
 
 /**
  * For dense vectors of floats. `standard`: each item gets mean 0 and deviation 1. `shared`: each gets mean 0,
  * and one scale for all keeps the vectors' geometry. `none` leaves every vector but an image as it is.
+ * Images are divided by 255; with `shared`, bright ones are centred too.
  */
 export type VectorScheme = 'standard' | 'shared' | 'none';
 
 /** A deviation this small beside the mean is float32's rounding. */
 const ROUNDING = 1e-7;
+const SAMPLE_ROWS = 256;
 const UNSCALED: Scaling = { center: 0, scale: 1 };
 
 export function fitScaling(column: VectorColumn, rows: Uint32Array, scheme: VectorScheme): Scaling {
   const { values: matrix, image, missing } = column;
-  if (image) return { center: 0, scale: 1 / 255 };
-  if (scheme === 'none') return UNSCALED;
   const present = missing ? rows.filter((row) => !missing[row]) : rows;
+  if (image) return { center: scheme === 'shared' ? brightCenter(matrix, present) : 0, scale: 1 / 255 };
+  if (scheme === 'none') return UNSCALED;
   if (present.length === 0) return UNSCALED;
   // Sparse rows and bytes are not centred, so that their zeros stay zeros.
   if (isSparse(matrix)) return sparseScaling(matrix, present);
   if (matrix.values instanceof Uint8Array)
     return { center: 0, scale: 1 / (largestByte(matrix, present) || 1) };
   return denseScaling(matrix, present, scheme);
+}
+
+/** Whether a vector is long, and its items range about equally far, as in an embedding and unlike a row of a table. */
+export function itemsAlike({ values: matrix, image }: VectorColumn, rows: Uint32Array): boolean {
+  if (image || isSparse(matrix)) return true;
+  if (matrix.columns < 64) return false;
+  const sample = sampleOf(matrix, rows);
+  const ranges = Float64Array.from({ length: matrix.columns }, (_, at) => {
+    const items = sample.map((row) => row[at]);
+    return Math.max(...items) - Math.min(...items);
+  }).sort();
+  return 8 * ranges[ranges.length >> 1] >= ranges[ranges.length - 1];
+}
+
+/** The mean image, as a bright one would swamp what differs. Dark images keep their zeros, which kernels skip. */
+function brightCenter(matrix: Matrix, rows: Uint32Array): Scaling['center'] {
+  if (isSparse(matrix) || rows.length === 0) return 0;
+  const sample = sampleOf(matrix, rows);
+  const means = new Float64Array(matrix.columns);
+  for (const row of sample) for (let at = 0; at < means.length; at++) means[at] += row[at] / sample.length;
+  const isBright = means.reduce((sum, mean) => sum + mean) / means.length > 255 / 5;
+  return isBright ? Array.from(means, Math.round) : 0;
+}
+
+function sampleOf({ columns, values }: DenseMatrix, rows: Uint32Array): ArrayLike<number>[] {
+  const count = Math.min(rows.length, SAMPLE_ROWS);
+  return Array.from({ length: count }, (_, at) => {
+    const row = rows[Math.floor((at * rows.length) / count)];
+    return values.subarray(row * columns, (row + 1) * columns);
+  });
 }
 
 function largestByte({ columns, values }: DenseMatrix, rows: Uint32Array): number {

@@ -82,6 +82,8 @@ export interface FeatureSpec {
   readonly width: number;
   /** Whether `encodeTable` gives a sparse matrix. A lone vector column stays as it comes. */
   readonly sparse: boolean;
+  /** What the model's graph does to the encoded row before its first layer. */
+  readonly scaling?: Scaling;
   readonly leftOut: readonly { readonly name: string; readonly reason: string }[];
   /** Every column of the training table, targets included, in order. */
   readonly columns: readonly string[];

@@ -1,33 +1,66 @@
 import { UsageError } from '../core/errors.js';
-import type { FeatureSpec } from '../features/spec.js';
-import { isVariable, tensor } from '../graph/leaves.js';
+import { type FeatureSpec, loneVector } from '../features/spec.js';
+import { clock, isVariable, tensor } from '../graph/leaves.js';
 import { BATCH, describeShape, inOrder } from '../graph/primitives.js';
-import { Tensor, toTensor } from '../graph/tensor.js';
-import { noisyRelu, relu, sigmoid, tanh } from '../nn/activations.js';
-import { constantInit, normalInit } from '../nn/initializers.js';
+import { scalar, Tensor, toTensor } from '../graph/tensor.js';
+import { gelu, noisyRelu, relu, selu, sigmoid, tanh } from '../nn/activations.js';
+import { constantInit, heInit, lecunInit, normalInit } from '../nn/initializers.js';
 import { dense, dropout, sequential } from '../nn/layers.js';
 import type { Layer } from '../nn/scope.js';
+import { randomWarp } from '../nn/warp.js';
+import { baselineLogits } from './calibration.js';
 import { graphScaling } from './encode.js';
 import { isWeight } from './model-file.js';
 import type { ActivationName, Recipe } from './recipe.js';
+import { outputCount, type TargetSpec } from './targets.js';
 
-const ACTIVATION_LAYERS: Record<ActivationName, Layer> = { relu, tanh, sigmoid, 'noisy-relu': noisyRelu };
+const ACTIVATION_LAYERS: Record<ActivationName, Layer> = {
+  relu,
+  tanh,
+  sigmoid,
+  'noisy-relu': noisyRelu,
+  gelu,
+  selu,
+};
 
 /** Dense layers at the even positions, so that weights are named as in a `torch.nn.Sequential`. */
-export function denseNetwork(hidden: readonly number[], recipe: Recipe, outputs: number): Layer {
-  if (hidden.length === 0) return sequential(dense(outputs, { weight: normalInit(0.01) }));
-  const between = sequential(ACTIVATION_LAYERS[recipe.activation], dropout(recipe.dropout));
-  return sequential(...hidden.flatMap((width) => [dense(width), between]), dense(outputs));
+export function denseNetwork(hidden: readonly number[], recipe: Recipe, targets: TargetSpec): Layer {
+  const { activation, init } = recipe;
+  const outputs = outputCount(targets);
+  const between = sequential(ACTIVATION_LAYERS[activation], dropout(recipe.dropout));
+  if (init === 'glorot') {
+    if (hidden.length === 0) return sequential(dense(outputs, { weight: normalInit(0.01) }));
+    return sequential(...hidden.flatMap((width) => [dense(width), between]), dense(outputs));
+  }
+  const weight = activation.endsWith('relu') || activation === 'gelu' ? heInit : lecunInit;
+  const baseline = baselineLogits(targets.task, targets.task === 'regress' ? [] : targets.priors);
+  const last = dense(outputs, { weight: constantInit(0), bias: (_random, _shape, at) => baseline[at] ?? 0 });
+  return sequential(...hidden.flatMap((width) => [dense(width, { weight }), between]), last);
+}
+
+/** Warps the images that `network` learns from, less at each step, so that it ends on the images as they are. */
+export function withFadingWarp(
+  network: Layer,
+  features: FeatureSpec,
+  first: number,
+  totalSteps: number,
+): Layer {
+  const image = loneVector(features)?.image;
+  if (!image || first === 0) return network;
+  const warp = randomWarp({ ...image, strength: scalar(1).sub(clock('step').div(totalSteps)).mul(first) });
+  return (x, scope) => network(warp(x, scope), scope);
 }
 
 export function withInputScaling(network: Layer, features: FeatureSpec): Layer {
+  return (x, scope) => network(scaleInputs(x, features), scope);
+}
+
+export function scaleInputs(x: Tensor, features: FeatureSpec): Tensor {
   const { center, scale } = graphScaling(features);
   const constant = (values: number | readonly number[]): Tensor =>
     typeof values === 'number' ? toTensor(values) : tensor(values);
-  return (x, scope) => {
-    const centred = center === 0 ? x : x.sub(constant(center));
-    return network(scale === 1 ? centred : centred.mul(constant(scale)), scope);
-  };
+  const centred = center === 0 ? x : x.sub(constant(center));
+  return scale === 1 ? centred : centred.mul(constant(scale));
 }
 
 export function withOutputCheck(network: Layer, outputs: number): Layer {

@@ -4,6 +4,7 @@ import { UsageError } from '../core/errors.js';
 import type { Tensor } from '../graph/tensor.js';
 import type { Task } from '../metrics/evaluation.js';
 import { sigmoid, softplus } from '../nn/activations.js';
+import { average, forEachMember } from '../nn/average.js';
 import {
   type Loss,
   meanSquaredError,
@@ -11,28 +12,68 @@ import {
   softmaxCrossEntropy,
   withLabelSmoothing,
 } from '../nn/losses.js';
-import { adam, adamw, type Optimizer, sgd } from '../nn/optimizers.js';
+import { adam, adamw, type Optimizer, sgd, withRates, withWeightAverage } from '../nn/optimizers.js';
 import { constantRate, cosineDecay, exponentialDecay, linearDecay, type Schedule } from '../nn/schedules.js';
 import type { Layer } from '../nn/scope.js';
 import { softmax, squashedFrom } from '../nn/softmax.js';
-import type { StepDefinition } from '../training/step.js';
-import { denseNetwork, replayGraph, withInputScaling, withOutputCheck } from './build-network.js';
+import { LinearSolver } from '../training/linear-solver.js';
+import { Trainer } from '../training/trainer.js';
+import {
+  denseNetwork,
+  replayGraph,
+  scaleInputs,
+  withFadingWarp,
+  withInputScaling,
+  withOutputCheck,
+} from './build-network.js';
 import { partsOf } from './model.js';
 import type { TrainOptions } from './options.js';
 import type { Problem } from './prepare.js';
 import type { Recipe } from './recipe.js';
 import { outputCount } from './targets.js';
 
-export function buildStep(problem: Problem, options: TrainOptions): StepDefinition {
-  const { recipe, targets } = problem;
+/** What runs a recipe's epochs. Only L-BFGS can tell that it has `converged`. */
+export type Learner = Pick<
+  Trainer,
+  'backend' | 'data' | 'parameters' | 'output' | 'runEpoch' | 'state' | 'restore' | 'release'
+> & { readonly converged?: boolean };
+
+export function buildLearner(problem: Problem, options: TrainOptions): Learner {
+  const { recipe, targets, features, data, split } = problem;
   const loss = buildLoss(recipe, targets.task, options);
-  return {
-    network: buildNetwork(problem, options),
-    loss: recipe.labelSmoothing > 0 ? withLabelSmoothing(loss, recipe.labelSmoothing) : loss,
-    optimizer: buildOptimizer(recipe, options),
+  const totalSteps = recipe.epochs * Math.ceil(split.training.length / recipe.batchSize);
+  const shared = {
+    network: withFadingWarp(buildNetwork(problem, options), features, recipe.augment, totalSteps),
+    loss: forEachMember(recipe.labelSmoothing > 0 ? withLabelSmoothing(loss, recipe.labelSmoothing) : loss),
     classes: targets.task === 'classify' ? targets.classes.length : undefined,
-    clipNorm: recipe.clipNorm || undefined,
+    data,
+    seed: recipe.seed,
+    backend: options.backend,
+    threads: options.threads,
   };
+  if (recipe.optimizer !== 'lbfgs')
+    return new Trainer({
+      ...shared,
+      optimizer: buildOptimizer(recipe, options),
+      clipNorm: recipe.clipNorm || undefined,
+      totalSteps,
+    });
+  // As in scikit-learn, two classes share one logit, their difference; and each label or target has its own loss.
+  const outputs = outputCount(targets);
+  const share = targets.task === 'classify' ? (outputs === 2 ? 2 : 1) : 1 / outputs;
+  return new LinearSolver({
+    ...shared,
+    inputs: (x) => scaleInputs(x, features),
+    penalty: share * recipe.weightDecay,
+  });
+}
+
+/** Puts any running means in place of the parameters' values. Those only mirror the backend's, so training is unchanged. */
+export function takeAverages(learner: Learner, { weightAverage }: Recipe): void {
+  if (weightAverage === 0) return;
+  const { tensors } = learner.state();
+  for (const { node } of learner.parameters)
+    node.values.set(tensors.get(`${node.name}:average`) as Float32Array);
 }
 
 /** The loss without smoothing. */
@@ -58,21 +99,35 @@ export function toLogits(output: Tensor, { loss }: Recipe, task: Task): Tensor {
 }
 
 function buildNetwork({ recipe, features, targets }: Problem, { network, from }: TrainOptions): Layer {
-  const outputs = outputCount(targets);
-  if (recipe.hidden !== 'custom')
-    return withInputScaling(denseNetwork(recipe.hidden, recipe, outputs), features);
-  if (from && !network) return replayGraph(partsOf(from).output);
-  return withInputScaling(withOutputCheck(ownCode('network', network), outputs), features);
+  if (recipe.hidden === 'custom' && from && !network) return replayGraph(partsOf(from).output);
+  const one =
+    recipe.hidden === 'custom'
+      ? withOutputCheck(ownCode('network', network), outputCount(targets))
+      : denseNetwork(recipe.hidden, recipe, targets);
+  if (recipe.networks === 1) return withInputScaling(one, features);
+  const member: Layer = (x, scope) => {
+    const output = one(x, scope);
+    if (targets.task === 'regress' || !squashedFrom(output)) return output;
+    throw new UsageError('`networks` averages logits; end the `network` without its softmax or sigmoid.');
+  };
+  return withInputScaling(average(...Array(recipe.networks).fill(member)), features);
 }
 
 function buildOptimizer(recipe: Recipe, options: TrainOptions): Optimizer {
-  const { optimizer, momentum, weightDecay } = recipe;
+  const base = baseOptimizer(recipe, options);
+  const rated = recipe.rateByWidth
+    ? withRates(base, (name, { rows }) => (name.endsWith('weight') ? Math.sqrt(256 / rows) : 1))
+    : base;
+  return recipe.weightAverage > 0 ? withWeightAverage(rated, recipe.weightAverage) : rated;
+}
+
+function baseOptimizer(recipe: Recipe, options: TrainOptions): Optimizer {
+  const { optimizer, momentum, beta2, weightDecay } = recipe;
   if (optimizer === 'custom')
     return ownCode('optimizer', typeof options.optimizer === 'object' && options.optimizer);
   const learningRate = buildSchedule(recipe, options);
-  return optimizer === 'sgd'
-    ? sgd({ learningRate, momentum, weightDecay })
-    : { adam, adamw }[optimizer]({ learningRate, weightDecay });
+  if (optimizer === 'sgd') return sgd({ learningRate, momentum, weightDecay });
+  return (optimizer === 'adamw' ? adamw : adam)({ learningRate, beta2, weightDecay });
 }
 
 function buildSchedule(recipe: Recipe, options: TrainOptions): Schedule {

@@ -6,7 +6,7 @@ import { isRecord } from '../data/records.js';
 import { isArrayLike } from './data.js';
 import { Model } from './model.js';
 import { TASKS, type TrainOptions } from './options.js';
-import { ACTIVATIONS, LOSSES, OPTIMIZERS, PRESETS, SCHEDULES } from './recipe.js';
+import { ACTIVATIONS, INITS, LOSSES, OPTIMIZERS, PRESETS, SCHEDULES, STEP_PARTS } from './recipe.js';
 
 /** Throws a `UsageError` unless the value suits the option. Options come from JavaScript too, so it may be anything. */
 type Check = (name: string, value: never) => void;
@@ -32,6 +32,7 @@ const isListOf = (value: unknown, holds: (item: unknown) => boolean): value is u
 const isDistinct = (items: readonly unknown[]): boolean =>
   items.length > 0 && new Set(items.map(cleanLabel)).size === items.length;
 const aFunction = must('a function', isFunction);
+const aBoolean = must('true or false', (value) => typeof value === 'boolean');
 const aboveZero = must('a number above 0', (value) => Number.isFinite(value) && (value as number) > 0);
 
 const CHECKS: Record<keyof TrainOptions, Check> = {
@@ -57,6 +58,7 @@ const CHECKS: Record<keyof TrainOptions, Check> = {
   ),
   rowWeights: must('a column name, or an array of numbers', (value) => isText(value) || isArrayLike(value)),
   test: must('records, a table or { x, y }', (value) => typeof value === 'object' && value !== null),
+  folds: must('a whole number of 2 or more', (value) => isWhole(value, 2)),
   validation: checkFraction,
   preset: choice(PRESETS),
   numbers: choice(['standard', 'robust', 'bins', 'both']),
@@ -65,23 +67,32 @@ const CHECKS: Record<keyof TrainOptions, Check> = {
     isListOf(value, (width) => isWhole(width, 1)),
   ),
   activation: choice(ACTIVATIONS),
+  networks: must('a whole number from 1 to 64', (value) => isWhole(value, 1) && (value as number) <= 64),
+  init: choice(INITS),
   dropout: checkFraction,
+  augment: checkNotNegative,
   network: aFunction,
   loss: choice(LOSSES, isFunction),
   labelSmoothing: checkFraction,
   optimizer: choice(OPTIMIZERS, (value) => hasMethod('update')(value) && hasMethod('schedule')(value)),
   lr: aboveZero,
+  rateByWidth: aBoolean,
   momentum: checkFraction,
+  beta2: checkFraction,
   weightDecay: checkNotNegative,
   clipNorm: checkNotNegative,
   schedule: choice(SCHEDULES, isFunction),
   warmup: checkFraction,
   decayRate: aboveZero,
   decaySteps: aboveZero,
-  staircase: must('true or false', (value) => typeof value === 'boolean'),
+  staircase: aBoolean,
   batchSize: checkCount,
   epochs: checkCount,
   patience: must('a whole number of 0 or more', (value) => isWhole(value, 0)),
+  weightAverage: checkFraction,
+  keepBest: aBoolean,
+  rehearse: aBoolean,
+  calibrate: aBoolean,
   seed: must('a whole number', Number.isSafeInteger),
   backend: choice(BACKEND_NAMES, hasMethod('compile')),
   threads: checkCount,
@@ -89,6 +100,8 @@ const CHECKS: Record<keyof TrainOptions, Check> = {
   checkpoint: must('a function that stores the bytes that it is given', isFunction),
   resume: must('the bytes of a checkpoint, as a Uint8Array', (value) => value instanceof Uint8Array),
   signal: must('an AbortSignal', hasMethod('throwIfAborted')),
+  onFold: aFunction,
+  onTrial: aFunction,
   onStart: aFunction,
   onProgress: aFunction,
   onEpoch: aFunction,
@@ -100,12 +113,30 @@ const DECAY: Name[] = ['decayRate', 'decaySteps', 'staircase'];
 
 /** Options that would have no effect beside another, which is better refused than ignored. */
 const CONFLICTS: readonly [applies: (options: TrainOptions) => unknown, idle: Name[], beside: string][] = [
-  [({ network }) => network, ['hidden', 'activation', 'dropout'], 'your own `network`'],
+  [({ network }) => network, ['hidden', 'activation', 'init', 'dropout'], 'your own `network`'],
   [
     ({ optimizer }) => typeof optimizer === 'object',
-    ['lr', 'momentum', 'weightDecay', 'schedule', 'warmup', ...DECAY],
+    ['lr', 'momentum', 'beta2', 'weightDecay', 'schedule', 'warmup', ...DECAY],
     'your own `optimizer`',
   ],
+  [
+    ({ optimizer }) => optimizer === 'lbfgs',
+    [...STEP_PARTS, 'network'],
+    'lbfgs, which solves a linear model',
+  ],
+  [
+    ({ optimizer, hidden }) => optimizer === 'lbfgs' && hidden?.length,
+    ['hidden'],
+    'lbfgs, which solves a linear model',
+  ],
+  [({ optimizer, momentum }) => optimizer === 'sgd' || momentum, ['beta2'], 'sgd'],
+  [
+    ({ rehearse, validation, patience }) => rehearse && (validation || patience),
+    ['validation', 'patience'],
+    '`rehearse`, which holds out folds',
+  ],
+  [({ keepBest, patience }) => keepBest === false && patience, ['patience'], 'a `keepBest` of false'],
+  [({ rehearse, from }) => rehearse && from, ['rehearse'], '`from`'],
   [
     ({ optimizer }) => optimizer !== undefined && optimizer !== 'sgd',
     ['momentum'],
@@ -124,7 +155,7 @@ const CONFLICTS: readonly [applies: (options: TrainOptions) => unknown, idle: Na
   [({ validation, patience }) => validation === 0 && patience, ['patience'], 'a `validation` of 0'],
   [
     ({ from }) => from,
-    ['hidden', 'activation', 'numbers', 'vectors', 'columns', 'ignore', 'classes'],
+    ['hidden', 'networks', 'activation', 'init', 'numbers', 'vectors', 'columns', 'ignore', 'classes'],
     '`from`, whose network and features are fixed',
   ],
 ];

@@ -1,9 +1,10 @@
 import { DataError, UsageError } from '../core/errors.js';
 import { parseGraph, type StoredGraph, serializeGraph } from '../graph/serialize.js';
-import { Trainer } from '../training/trainer.js';
-import { buildStep, toLogits } from './build-step.js';
+import { buildLearner, type Learner, takeAverages, toLogits } from './build-step.js';
+import { type Calibration, calibratedGraph } from './calibration.js';
 import { type Checkpoint, fingerprint, writeCheckpoint } from './checkpoint.js';
-import type { Ending, EpochRecord } from './history.js';
+import type { Ending, EpochRecord, Run } from './history.js';
+import type { Verdict } from './judge.js';
 import { Model, partsOf, weightsOf } from './model.js';
 import { isWeight, type ModelParts } from './model-file.js';
 import type { TrainOptions } from './options.js';
@@ -17,15 +18,19 @@ interface Best {
   readonly weights: Weights;
   /** On the held-out rows. Without any, the latest weights are the best. */
   readonly loss?: number;
+  readonly calibration?: Calibration;
 }
 
-/** One run of mini-batch descent: its epochs, its best weights, when it stops, and its checkpoints. */
+/** What was found before the run, and goes into the model and its checkpoints. */
+export type Findings = Pick<Run, 'notes' | 'calibration' | 'trials' | 'crossValidation'>;
+
+/** One run of descent: its epochs, its best weights, when it stops, and its checkpoints. */
 export class Descent {
-  readonly trainer: Trainer;
+  readonly trainer: Learner;
   readonly history: EpochRecord[] = [];
   readonly #problem: Problem;
   readonly #options: TrainOptions;
-  readonly #notes: readonly string[];
+  readonly #findings: Findings;
   readonly #graph: StoredGraph;
   readonly #validator: Validator | undefined;
   #fingerprint: string | undefined;
@@ -33,31 +38,23 @@ export class Descent {
   /** The epoch that `onEpoch` is hearing of, and whose weights the trainer therefore holds. */
   #reporting: number | undefined;
 
-  /** `notes` go into the model and its checkpoints. */
-  constructor(problem: Problem, options: TrainOptions, notes: readonly string[]) {
-    const { recipe, targets, data, split } = problem;
+  constructor(problem: Problem, options: TrainOptions, findings: Findings = { notes: [] }) {
+    const { recipe, targets, split } = problem;
     this.#problem = problem;
     this.#options = options;
-    this.#notes = notes;
-    this.trainer = new Trainer({
-      ...buildStep(problem, options),
-      data,
-      seed: recipe.seed,
-      totalSteps: recipe.epochs * Math.ceil(split.training.length / recipe.batchSize),
-      backend: options.backend,
-      threads: options.threads,
-    });
+    this.#findings = findings;
+    this.trainer = buildLearner(problem, options);
     // Done now, so that a network which cannot be stored is refused before it is trained.
     this.#graph = serializeGraph(toLogits(this.trainer.output, recipe, targets.task));
     if (split.validation.length > 0) this.#validator = new Validator(problem, this.trainer, options);
   }
 
   /** Trains to the end, from `checkpoint` if one is given, and returns the best model. */
-  async run(checkpoint: Checkpoint | undefined, onStart: () => void): Promise<ModelParts> {
+  async run(checkpoint?: Checkpoint, onStart?: () => void): Promise<ModelParts> {
     try {
       if (checkpoint) this.#resume(checkpoint);
       else if (this.#options.from) await this.#startFrom(partsOf(this.#options.from));
-      onStart();
+      onStart?.();
       let ending = this.#ending();
       for (; !ending; ending = this.#ending()) await this.#epoch();
       // Aborted before the first step, there is no model to return.
@@ -72,6 +69,7 @@ export class Descent {
   #ending(): Ending | undefined {
     const { epochs, patience } = this.#problem.recipe;
     const done = this.history.length;
+    if (this.trainer.converged) return 'converged';
     if (done >= epochs) return 'finished';
     if (patience > 0 && this.#best && done - this.#best.epoch >= patience) return 'early';
     return this.#options.signal?.aborted ? 'aborted' : undefined;
@@ -93,8 +91,10 @@ export class Descent {
       onProgress: (done) => onProgress?.({ epoch, epochs, rows: done, rowsPerEpoch: training.length }),
     });
     const seconds = (performance.now() - started) / 1000;
-    const validation = await this.#validator?.score();
-    this.#consider(epoch, validation?.loss);
+    takeAverages(this.trainer, this.#problem.recipe);
+    const verdict = await this.#validator?.assess();
+    const validation = verdict?.score;
+    this.#consider(epoch, verdict);
     // Part of an epoch may give the best weights, but is no point to resume from.
     if (rows < training.length) return;
     const record = {
@@ -109,44 +109,53 @@ export class Descent {
     onProgress?.({ epoch, epochs, rows, rowsPerEpoch: rows });
     if (checkpoint) await checkpoint(this.#checkpoint());
     this.#reporting = epoch;
-    await onEpoch?.(record, () => this.#snapshot(epoch));
+    await onEpoch?.(record, () => this.#snapshot(epoch, verdict));
     this.#reporting = undefined;
   }
 
-  #consider(epoch: number, loss: number | undefined): void {
-    const toBeat = this.#best?.loss;
+  #consider(epoch: number, verdict: Verdict | undefined): void {
+    const loss = verdict?.score.loss;
+    const toBeat = this.#problem.recipe.keepBest ? this.#best?.loss : undefined;
     if (toBeat !== undefined && !(loss !== undefined && loss < toBeat)) return;
-    this.#best = { epoch, weights: this.#weights(), loss: Number.isFinite(loss) ? loss : undefined };
+    this.#best = this.#latest(epoch, verdict);
   }
 
-  #weights(): Weights {
-    return new Map(this.trainer.parameters.map(({ node }) => [node.name, node.values.slice()]));
+  #latest(epoch: number, verdict: Verdict | undefined): Best {
+    const loss = verdict?.score.loss;
+    return {
+      epoch,
+      weights: new Map(this.trainer.parameters.map(({ node }) => [node.name, node.values.slice()])),
+      loss: Number.isFinite(loss) ? loss : undefined,
+      calibration: (verdict ?? this.#findings).calibration,
+    };
   }
 
-  #snapshot(epoch: number): Model {
+  #snapshot(epoch: number, verdict: Verdict | undefined): Model {
     if (epoch !== this.#reporting) throw new UsageError('Call `snapshot` before `onEpoch` returns.');
     const { backend, threads } = this.#options;
-    return new Model(this.#model('aborted', { epoch, weights: this.#weights() }), { backend, threads });
+    return new Model(this.#model('aborted', this.#latest(epoch, verdict)), { backend, threads });
   }
 
-  #model(ending: Ending, { epoch, weights }: Best = this.#best as Best): ModelParts {
+  #model(ending: Ending, { epoch, weights, calibration }: Best = this.#best as Best): ModelParts {
     const { features, targets, recipe } = this.#problem;
     const { nodes, variables } = this.#graph;
     const constants = new Map(variables.map(({ node }) => [node.name, node.values]));
     const seconds = this.history.reduce((total, record) => total + record.seconds, 0);
+    const output = parseGraph(nodes, (name) => weights.get(name) ?? constants.get(name));
     return {
       features,
       targets,
       recipe,
       run: {
+        ...this.#findings,
+        calibration,
         history: [...this.history],
         bestEpoch: epoch,
         ending,
-        notes: this.#notes,
         backend: this.trainer.backend.name,
         seconds,
       },
-      output: parseGraph(nodes, (name) => weights.get(name) ?? constants.get(name)),
+      output: calibration ? calibratedGraph(output, calibration) : output,
     };
   }
 
@@ -171,7 +180,8 @@ export class Descent {
     checkSameTensors(state.tensors, this.trainer.state().tensors, 'checkpoint');
     this.trainer.restore(state);
     this.history.push(...model.run.history);
-    this.#best = { epoch: model.run.bestEpoch, weights: valuesOf(model), loss: bestLoss };
+    const { bestEpoch: epoch, calibration } = model.run;
+    this.#best = { epoch, weights: valuesOf(model), loss: bestLoss, calibration };
   }
 
   async #startFrom(model: ModelParts): Promise<void> {
@@ -179,7 +189,7 @@ export class Descent {
     const needed = this.#graph.variables.filter(({ node }) => isWeight(node.name));
     checkSameTensors(tensors, new Map(needed.map(({ node }) => [node.name, node.values])), 'model');
     this.trainer.restore({ steps: 0, tensors });
-    this.#consider(0, (await this.#validator?.score())?.loss);
+    this.#consider(0, await this.#validator?.assess());
   }
 }
 

@@ -7,7 +7,7 @@ import { type FeatureSpec, loneVector, type Scaling } from '../features/spec.js'
 
 /** A dense vector is scaled in the graph, so that a large matrix is never copied. */
 export function graphScaling(features: FeatureSpec): Scaling {
-  return (!features.sparse && loneVector(features)) || { center: 0, scale: 1 };
+  return (!features.sparse && loneVector(features)) || features.scaling || { center: 0, scale: 1 };
 }
 
 /** A sparse vector is scaled before the graph, where it stays sparse only if it goes straight into a product. */

@@ -89,6 +89,15 @@ export function evaluateExam(
     x,
     truth.rows.length < x.rows ? truth.rows : undefined,
   );
+  return evaluateLogits(targets, logits, { truth, notes });
+}
+
+/** `logits` has a row for each of `truth.rows`. */
+export function evaluateLogits(
+  targets: TargetSpec,
+  logits: Logits,
+  { truth, notes }: Omit<Exam, 'x'>,
+): Evaluation {
   const actual = pickRows(truth.values, truth.width, truth.rows);
   const figures =
     targets.task === 'regress'

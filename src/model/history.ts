@@ -1,4 +1,6 @@
 import type { Score } from '../metrics/evaluation.js';
+import type { Calibration } from './calibration.js';
+import type { Recipe } from './recipe.js';
 
 export interface EpochRecord {
   /** Counts from 1. */
@@ -22,8 +24,29 @@ export interface Progress {
   readonly rowsPerEpoch: number;
 }
 
-/** Why training ended: the last epoch, the patience ran out, or the signal fired. */
-export type Ending = 'finished' | 'early' | 'aborted';
+/** Why training ended: the last epoch, the patience ran out, L-BFGS found the optimum, or the signal fired. */
+export type Ending = 'finished' | 'early' | 'converged' | 'aborted';
+
+/** One recipe of a rehearsal, with its score on `rows` held-out rows. */
+export interface Trial extends Pick<Recipe, 'hidden' | 'optimizer' | 'epochs' | 'weightDecay'> {
+  readonly rows: number;
+  readonly validation: Score;
+}
+
+/** Each fold's score from a model that never saw it, with their mean and sample standard deviation. */
+export interface CrossValidation {
+  readonly folds: readonly Score[];
+  readonly mean: Score;
+  readonly deviation: Score;
+}
+
+/** Reported after each fold of a cross-validation. `fold` counts from 1. */
+export interface FoldRecord {
+  readonly fold: number;
+  readonly folds: number;
+  readonly rows: number;
+  readonly score: Score;
+}
 
 /** What a model remembers of its training. */
 export interface Run {
@@ -31,6 +54,10 @@ export interface Run {
   /** The epoch whose weights the model holds; 0 for those that it started from. */
   readonly bestEpoch: number;
   readonly ending: Ending;
+  /** The graph applies it already. */
+  readonly calibration?: Calibration;
+  readonly trials?: readonly Trial[];
+  readonly crossValidation?: CrossValidation;
   readonly notes: readonly string[];
   readonly backend: string;
   /** All of `train`, from the raw rows to the test figures. */

@@ -8,9 +8,10 @@ import { inOrder } from '../graph/primitives.js';
 import type { Evaluation, Label, Task } from '../metrics/evaluation.js';
 import { Predictor, type RunOptions } from '../training/predictor.js';
 import { answerer, answersTo, decodeRow, type Prediction } from './answers.js';
+import type { Calibration } from './calibration.js';
 import type { Data } from './data.js';
 import { evaluateExam, logitsOf, readExam } from './evaluate.js';
-import type { Ending, EpochRecord } from './history.js';
+import type { CrossValidation, Ending, EpochRecord, Trial } from './history.js';
 import { InputReader, type Inputs } from './inputs.js';
 import { fromContents, isWeight, type ModelParts, seal, toContents, unseal } from './model-file.js';
 import type { Recipe } from './recipe.js';
@@ -50,6 +51,10 @@ export class Model<Row = object, Answer = Prediction> {
   /** The epoch whose weights it holds. */
   readonly bestEpoch: number;
   readonly ending: Ending;
+  /** What its outputs were rescaled by, the recipes that were rehearsed, and the result of `folds`; each if any. */
+  readonly calibration: Calibration | undefined;
+  readonly trials: readonly Trial[] | undefined;
+  readonly crossValidation: CrossValidation | undefined;
   /** What training chose, left out or found doubtful. */
   readonly notes: readonly string[];
   /** The backend that trained it, and how long all of `train` took. */
@@ -76,6 +81,9 @@ export class Model<Row = object, Answer = Prediction> {
     this.history = run.history;
     this.bestEpoch = run.bestEpoch;
     this.ending = run.ending;
+    this.calibration = run.calibration;
+    this.trials = run.trials;
+    this.crossValidation = run.crossValidation;
     this.notes = run.notes;
     this.backend = run.backend;
     this.seconds = run.seconds;

@@ -7,7 +7,7 @@ import type { Schedule } from '../nn/schedules.js';
 import type { Layer } from '../nn/scope.js';
 import type { RunOptions } from '../training/predictor.js';
 import type { Data } from './data.js';
-import type { EpochRecord, Progress } from './history.js';
+import type { EpochRecord, FoldRecord, Progress, Trial } from './history.js';
 import type { Model } from './model.js';
 import type { LossName, OptimizerName, Recipe, ScheduleName } from './recipe.js';
 
@@ -61,6 +61,8 @@ export interface TrainOptions<Key extends string = string> extends RecipeOptions
   readonly rowWeights?: Key | ArrayLike<number>;
   /** Rows to evaluate the finished model on. They have no effect on training. */
   readonly test?: Data;
+  /** Cross-validates on this many folds first, into `model.crossValidation`. The model itself does not change. */
+  readonly folds?: number;
 
   /** A model to go on teaching. Its network, features and classes stay as they are. */
   readonly from?: Model<unknown, unknown>;
@@ -71,6 +73,9 @@ export interface TrainOptions<Key extends string = string> extends RecipeOptions
   /** Ends training soon. `train` then returns the best model so far. */
   readonly signal?: AbortSignal;
 
+  /** These two are called before `onStart`, since the recipe may depend on the trials. */
+  readonly onFold?: (record: FoldRecord) => void;
+  readonly onTrial?: (trial: Trial) => void;
   readonly onStart?: (plan: TrainingPlan) => void;
   readonly onProgress?: (progress: Progress) => void;
   /** Training waits for it. Until it returns, `snapshot()` gives a model with this epoch's weights. */

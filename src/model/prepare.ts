@@ -1,21 +1,26 @@
 // From raw rows and options to the numbers that training needs.
 
 import { DataError, UsageError } from '../core/errors.js';
-import type { DenseMatrix, Matrix } from '../core/matrix.js';
+import { type DenseMatrix, isSparse, type Matrix } from '../core/matrix.js';
 import { quote } from '../data/cells.js';
 import { locate, type Table } from '../data/table.js';
+import { balanceBins } from '../features/balance.js';
 import { fitFeatures } from '../features/fit.js';
+import { itemsAlike } from '../features/fit-vectors.js';
+import { inferKind } from '../features/infer.js';
 import type { FeatureSpec } from '../features/spec.js';
 import { chooseTask } from './choose-task.js';
 import { type Data, toTable } from './data.js';
 import { encodeRows } from './encode.js';
 import { matrixNames, readModelTruth } from './evaluate.js';
-import { fitTargets, targetMatrix } from './fit-targets.js';
+import { countLabels, fitTargets, targetMatrix } from './fit-targets.js';
 import { partsOf } from './model.js';
 import type { ModelParts } from './model-file.js';
 import type { TrainOptions } from './options.js';
+import type { Survey } from './presets.js';
 import type { Recipe } from './recipe.js';
 import {
+  type Given,
   givenParts,
   inheritedParts,
   resolvePreparation,
@@ -24,7 +29,7 @@ import {
 } from './resolve-recipe.js';
 import { weighRows } from './row-weights.js';
 import { type Split, splitRows } from './split.js';
-import type { TargetSpec } from './targets.js';
+import { outputCount, type TargetSpec } from './targets.js';
 import { readTruth, type Truth, type TruthSpec } from './truth.js';
 
 export interface Problem {
@@ -37,13 +42,23 @@ export interface Problem {
   readonly split: Split;
 }
 
-/** `resumed` is a checkpoint's model. Like `options.from`, it fixes the features and the targets. */
-export function prepare(
+/** Labelled rows, and what the options and any earlier model settle about them. */
+export interface Lesson {
+  readonly table: Table;
+  readonly spec: TruthSpec;
+  readonly truth: Truth;
+  readonly given: Given;
+  /** The model of `from` or of a checkpoint, which fixes the features and the targets. */
+  readonly base?: ModelParts;
+}
+
+/** `resumed` is a checkpoint's model. */
+export function readLesson(
   data: Data,
   options: TrainOptions,
   note: (text: string) => void,
   resumed?: ModelParts,
-): Problem {
+): Lesson {
   const base = resumed ?? (options.from && partsOf(options.from));
   const needed = [options.target, options.rowWeights].flat();
   const table = toTable(
@@ -62,9 +77,20 @@ export function prepare(
   const given = resumed
     ? resumedRecipe(asked, resumed.recipe)
     : { ...(base && inheritedParts(base.recipe, options)), ...asked };
-  const preparation = resolvePreparation(given, table);
+  return { table, spec, truth, given, base };
+}
+
+/** Settles the recipe for learning from `rows`, splits them, fits the features and encodes the table. */
+export function prepare(
+  lesson: Lesson,
+  rows: Uint32Array,
+  options: TrainOptions,
+  note: (text: string) => void,
+): Problem {
+  const { table, spec, truth, given, base } = lesson;
+  const preparation = resolvePreparation(given, surveyOf(lesson, rows, options));
   const { numbers, vectors, validation, seed } = preparation;
-  const split = splitRows(truth.rows, validation, seed, spec.task === 'classify' ? truth.values : undefined);
+  const split = splitRows(rows, validation, seed, spec.task === 'classify' ? truth.values : undefined);
   if (validation > 0 && split.validation.length === 0)
     note('There are too few rows to hold any out, so all were trained on.');
   const targets = base?.targets ?? fitTargets(table, spec, truth, split.training);
@@ -72,16 +98,23 @@ export function prepare(
 
   const { ignore, columns, rowWeights } = options;
   const notInputs = typeof rowWeights === 'string' ? [...spec.columns, rowWeights] : spec.columns;
-  const features =
+  const fitted =
     base?.features ??
     fitFeatures(table, split.training, { targets: notInputs, ignore, columns, numbers, vectors });
-  const { matrix: x, notes } = encodeRows(features, table);
+  const { matrix: x, notes } = encodeRows(fitted, table);
+  const features = base || numbers !== 'both' ? fitted : balanceBins(fitted, x, split.training);
   // The summary of freshly fitted columns already tells of empty cells and rare values.
-  if (base && !resumed) for (const text of notes) note(text);
+  if (base && !options.resume) for (const text of notes) note(text);
+  const profile = {
+    task: targets.task,
+    features,
+    rows: split.training.length,
+    outputs: outputCount(targets),
+  };
   return {
     features,
     targets,
-    recipe: resolveRecipe(given, preparation, { task: targets.task, features, rows: split.training.length }),
+    recipe: resolveRecipe(given, preparation, profile, base !== undefined),
     data: {
       x,
       y: targetMatrix(targets, truth),
@@ -89,6 +122,27 @@ export function prepare(
     },
     truth,
     split,
+  };
+}
+
+function surveyOf({ table, spec, truth }: Lesson, rows: Uint32Array, { ignore = [] }: TrainOptions): Survey {
+  const counts =
+    spec.task === 'classify' ? countLabels('classify', truth, spec.classes?.length ?? 0, rows) : [0];
+  const inputs = table.columns.filter(({ name }) => !spec.columns.includes(name) && !ignore.includes(name));
+  return {
+    rows: rows.length,
+    informative: rows.length - Math.max(...counts),
+    // Getters, since `plain` asks for neither.
+    get isMedia() {
+      return inputs.some((column) =>
+        column.kind === 'vectors'
+          ? column.image || isSparse(column.values)
+          : column.kind === 'strings' && inferKind(column, rows) === 'text',
+      );
+    },
+    get vectorsAlike() {
+      return inputs.every((column) => column.kind !== 'vectors' || itemsAlike(column, rows));
+    },
   };
 }
 

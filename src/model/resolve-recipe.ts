@@ -1,9 +1,18 @@
 import { UsageError } from '../core/errors.js';
-import type { Table } from '../data/table.js';
+import { loneVector } from '../features/spec.js';
 import type { Task } from '../metrics/evaluation.js';
 import type { RecipeOptions } from './options.js';
-import { type Preparation, type Profile, presetMethod, presetPreparation } from './presets.js';
-import type { LossName, Recipe } from './recipe.js';
+import {
+  type Method,
+  PLAIN,
+  type Preparation,
+  type Profile,
+  presetMethod,
+  presetPreparation,
+  type Survey,
+  suitsLbfgs,
+} from './presets.js';
+import { type LossName, type Recipe, STEP_PARTS } from './recipe.js';
 
 /** The parts of a recipe that are settled before any preset has a say. */
 export type Given = Partial<Recipe>;
@@ -21,13 +30,18 @@ const PARTS = Object.keys({
   numbers: 0,
   vectors: 0,
   hidden: 0,
+  networks: 0,
   activation: 0,
+  init: 0,
   dropout: 0,
+  augment: 0,
   loss: 0,
   labelSmoothing: 0,
   optimizer: 0,
   lr: 0,
+  rateByWidth: 0,
   momentum: 0,
+  beta2: 0,
   weightDecay: 0,
   clipNorm: 0,
   schedule: 0,
@@ -37,8 +51,12 @@ const PARTS = Object.keys({
   staircase: 0,
   batchSize: 0,
   epochs: 0,
+  weightAverage: 0,
   validation: 0,
   patience: 0,
+  keepBest: 0,
+  rehearse: 0,
+  calibrate: 0,
   seed: 0,
 } satisfies Record<keyof Recipe, 0>) as (keyof Recipe)[];
 
@@ -55,47 +73,127 @@ export function givenParts(options: RecipeOptions): Given {
 
 /** What further learning takes over from a model's recipe. */
 export function inheritedParts(
-  { preset, numbers, vectors, hidden, activation, loss }: Recipe,
+  { preset, numbers, vectors, hidden, networks, activation, loss }: Recipe,
   { network }: RecipeOptions,
 ): Given {
   // Without its code, a network runs from the stored graph, whose logits suit the task's usual loss.
   const isReplayed = hidden === 'custom' && !network;
-  return { preset, numbers, vectors, hidden, activation, ...(!isReplayed && { loss }) };
+  return {
+    preset,
+    numbers,
+    vectors,
+    hidden,
+    networks: isReplayed ? 1 : networks,
+    activation,
+    rehearse: false,
+    ...(!isReplayed && { loss }),
+  };
 }
 
-export function resolvePreparation(given: Given, table: Table): Preparation & { seed: number } {
-  const preset = presetPreparation(given.preset ?? 'auto', table);
-  // Patience needs held-out rows to watch.
-  const validation = preset.validation || (given.patience ? 0.1 : 0);
-  return { ...preset, validation, seed: 0, ...given };
+/** Whether the options leave it to `auto` or `best` to choose between a network and the linear model. */
+export function leavesModelOpen(given: Given): boolean {
+  const parts = [...STEP_PARTS, 'hidden', 'optimizer', 'epochs', 'weightDecay', 'labelSmoothing'] as const;
+  return given.preset !== 'plain' && parts.every((part) => given[part] === undefined);
+}
+
+export function resolvePreparation(given: Given, survey: Survey): Preparation & { seed: number } {
+  const { preset = 'auto', hidden, optimizer, loss, schedule, patience, calibrate } = given;
+  const holdsOut = Boolean(given.validation || patience);
+  const hasOwnCode = [hidden, optimizer, schedule].includes('custom') || loss !== undefined;
+  const chosen = presetPreparation(
+    preset,
+    survey,
+    given.rehearse ?? !(holdsOut || hasOwnCode || optimizer === 'lbfgs'),
+  );
+  const rehearse = given.rehearse ?? chosen.rehearse;
+  // Asked for by name, L-BFGS gives the optimum on all rows. Patience and calibration need rows to watch.
+  const validation = rehearse
+    ? 0
+    : (optimizer !== 'lbfgs' && chosen.validation) || (patience || calibrate ? 0.1 : 0);
+  // Clipped or binned numbers would bend a linear model's straight lines.
+  const numbers = isLinear(given) ? 'standard' : chosen.numbers;
+  return { ...chosen, numbers, validation, seed: 0, ...given, rehearse };
 }
 
 /** The preset's choices, adjusted to suit what the user gave, and then overridden by it. */
-export function resolveRecipe(given: Given, preparation: Preparation, profile: Profile): Recipe {
-  const { preset = 'auto', hidden, batchSize } = given;
-  const method = presetMethod(preset, { ...profile, hidden, batchSize });
+export function resolveRecipe(
+  given: Given,
+  preparation: Preparation,
+  profile: Profile,
+  goesOn = false,
+): Recipe {
+  const { preset = 'auto' } = given;
+  const { task, rows } = profile;
+  const { validation, rehearse = false } = preparation;
+  const method = presetMethod(preset, profile, preparation, isLinear(given));
+  const loss = given.loss ?? LOSSES_BY_TASK[task][0];
+  const optimizer = given.optimizer ?? impliedOptimizer(given, method, !goesOn && suitsLbfgs(profile));
   const decays = [given.decayRate, given.decaySteps, given.staircase].some((part) => part !== undefined);
-  const optimizer = given.optimizer ?? (given.momentum === undefined ? method.optimizer : 'sgd');
   const schedule =
     given.schedule ?? (optimizer === 'custom' ? 'custom' : decays ? 'exponential' : method.schedule);
+  const calibrate =
+    given.calibrate ??
+    (method.calibrate &&
+      (validation > 0 || rehearse) &&
+      loss === LOSSES_BY_TASK[task][0] &&
+      given.optimizer !== 'lbfgs');
   const recipe = pickParts({
     ...method,
     ...preparation,
     preset,
-    loss: LOSSES_BY_TASK[profile.task][0],
+    loss,
     optimizer,
     schedule,
-    decaySteps: Math.ceil(profile.rows / (batchSize ?? method.batchSize)),
+    rehearse,
+    decaySteps: Math.ceil(rows / (given.batchSize ?? method.batchSize)),
+    // Weights that have learned already take gentler steps.
+    ...(goesOn && preset !== 'plain' && { lr: method.lr / 4 }),
     // A preset's rate and decay belong to its optimizer, and its warm-up to its schedule.
     ...(optimizer !== method.optimizer && { weightDecay: optimizer === 'adamw' ? 0.01 : 0 }),
     ...(optimizer === 'sgd' && { lr: given.momentum ? 0.01 : 0.1 }),
     ...(schedule !== method.schedule && { warmup: 0 }),
-    ...((hidden === 'custom' || hidden?.length === 0) && { dropout: 0 }),
-    ...((profile.task !== 'classify' || given.loss === 'custom') && { labelSmoothing: 0 }),
+    ...(schedule === 'constant' && given.lr === undefined && optimizer !== 'sgd' && { lr: PLAIN.lr }),
+    // A rate, a length or a shape that the user names is taken at its word.
+    ...((given.lr !== undefined || optimizer === 'sgd' || schedule === 'custom') && { rateByWidth: false }),
+    ...(given.epochs !== undefined && { patience: 0 }),
+    ...(given.hidden !== undefined && { networks: 1 }),
+    ...(given.hidden === 'custom' && {
+      dropout: 0,
+      augment: 0,
+      rateByWidth: false,
+      lr: Math.min(method.lr, 0.005),
+    }),
+    ...(optimizer === 'custom' && { weightAverage: 0 }),
+    ...((given.validation || given.patience) && { keepBest: true }),
+    ...(optimizer === 'lbfgs' && {
+      ...PLAIN,
+      hidden: [],
+      optimizer,
+      weightDecay: 1 / rows,
+      epochs: given.optimizer ? 1000 : 100,
+      keepBest: false,
+    }),
+    // Smoothing is for many classes, and leaves probabilities too timid unless they are calibrated.
+    ...(!(calibrate && task === 'classify' && (profile.outputs ?? 0) > 2 && loss !== 'custom') && {
+      labelSmoothing: 0,
+    }),
+    calibrate,
     ...given,
   }) as Recipe;
-  checkAgainstTask(recipe, profile.task);
+  checkAgainstData(recipe, profile);
   return recipe;
+}
+
+function isLinear({ hidden, optimizer }: Given): boolean {
+  return hidden?.length === 0 || optimizer === 'lbfgs';
+}
+
+function impliedOptimizer(given: Given, method: Method, maySolve: boolean): Recipe['optimizer'] {
+  if (given.momentum !== undefined) return 'sgd';
+  const { hidden: _, ...others } = given;
+  const solves =
+    maySolve && isLinear(given) && leavesModelOpen(others) && !given.patience && given.loss !== 'custom';
+  return solves ? 'lbfgs' : method.optimizer;
 }
 
 /** A checkpoint's recipe. The run may be made longer, but nothing else may differ. */
@@ -120,7 +218,14 @@ function pickParts(source: { readonly [Part in keyof Recipe]?: unknown }): {
   );
 }
 
-function checkAgainstTask({ loss, labelSmoothing }: Recipe, task: Task): void {
+function checkAgainstData(recipe: Recipe, { task, features }: Profile): void {
+  const { loss, labelSmoothing, augment, calibrate, validation, rehearse, optimizer, hidden } = recipe;
+  if (augment > 0 && !loneVector(features)?.image)
+    throw new UsageError('`augment` warps images, and these rows are not images; remove it.');
+  if (calibrate && validation === 0 && !rehearse)
+    throw new UsageError('`calibrate` needs held-out rows; set `validation` above 0.');
+  if (optimizer === 'lbfgs' && (hidden.length > 0 || recipe.networks > 1))
+    throw new UsageError('lbfgs solves a linear model, and this is a network; choose another `optimizer`.');
   if (loss !== 'custom' && !LOSSES_BY_TASK[task].includes(loss)) {
     throw new UsageError(
       `The task is ${task}, so \`loss\` must be ${LOSSES_BY_TASK[task].join(' or ')}, not ${loss}. Change it, or set \`task\`.`,

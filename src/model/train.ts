@@ -1,10 +1,12 @@
 import { openBackend } from '../backends/choose.js';
+import { UsageError } from '../core/errors.js';
 import type { Table } from '../data/table.js';
 import { describeFeatures } from '../features/describe.js';
 import type { Evaluation, Task } from '../metrics/evaluation.js';
 import { Predictor, type RunOptions } from '../training/predictor.js';
 import { checkOptions } from './check-options.js';
 import { readCheckpoint } from './checkpoint.js';
+import { crossValidate } from './cross-validation.js';
 import type { Data, LabelledMatrix, Labels } from './data.js';
 import { Descent } from './descent.js';
 import { type Exam, evaluateExam, readExam } from './evaluate.js';
@@ -12,7 +14,10 @@ import type { AnswerFor, AnswerForLabels, ColumnName, InputRow } from './inferen
 import { Model } from './model.js';
 import type { ModelParts } from './model-file.js';
 import type { TrainingPlan, TrainOptions } from './options.js';
-import { type Problem, prepare } from './prepare.js';
+import { type Lesson, type Problem, prepare, readLesson } from './prepare.js';
+import { type Rehearsal, rehearse } from './rehearsal.js';
+import { leavesModelOpen } from './resolve-recipe.js';
+import type { Split } from './split.js';
 import { outputCount } from './targets.js';
 
 /** Enough rows to tell a model from guessing. */
@@ -55,22 +60,77 @@ export async function train(data: Data, options: TrainOptions = {}): Promise<Mod
   };
   const checkpoint = options.resume && readCheckpoint(options.resume);
   for (const text of checkpoint?.model.run.notes ?? []) note(text);
-  const problem = prepare(data, options, note, checkpoint?.model);
+  if (checkpoint && options.folds && options.folds !== checkpoint.model.run.crossValidation?.folds.length)
+    throw new UsageError(
+      'The checkpoint was not made with these `folds`. Leave the option out, or train without `resume`.',
+    );
+  const lesson = readLesson(data, options, note, checkpoint?.model);
+  const runOptions = { backend, threads: options.threads };
+  const opened = { ...options, backend };
+  const posed = prepare(lesson, lesson.truth.rows, opened, note);
   // Read now, so that a mistake in the test rows does not cost the training.
-  const exam = options.test && readExam(problem, options.test);
-
-  const descent = new Descent(problem, { ...options, backend }, notes);
+  const posedExam = options.test && readExam(posed, options.test);
   if (backend.limitation) note(backend.limitation);
-  const parts = await descent.run(checkpoint, () => options.onStart?.(planOf(problem, descent)));
 
+  const crossValidation =
+    checkpoint?.model.run.crossValidation ??
+    (options.folds
+      ? await crossValidate(lesson, options.folds, (fold) => scoreFold(lesson, fold, opened), options.onFold)
+      : undefined);
+  const settled = checkpoint
+    ? { ...checkpoint.model.run, problem: posed }
+    : await settle(lesson, posed, opened);
+  const { problem, calibration, trials } = settled;
+  const descent = new Descent(problem, opened, { notes, calibration, trials, crossValidation });
+  const parts = await descent.run(checkpoint, () => options.onStart?.(planOf(problem, descent)));
   // A page's ban on workers shows only once one has been asked for.
   if (backend.limitation) note(backend.limitation);
-  const runOptions = { backend, threads: options.threads };
-  const evaluation = evaluateOnce(parts, exam ?? sampleExam(problem), runOptions);
+  if (options.optimizer === 'lbfgs' && parts.run.ending === 'finished')
+    note(`L-BFGS had not converged after ${parts.recipe.epochs} steps; raise \`epochs\` or \`weightDecay\`.`);
+
+  const exam =
+    problem.features === posed.features ? posedExam : options.test && readExam(problem, options.test);
+  const rehearsed = !exam && 'evaluation' in settled && settled.evaluation;
+  const evaluation = rehearsed || evaluateOnce(parts, exam ?? sampleExam(problem), runOptions);
   for (const text of evaluation.notes) note(exam ? `Test rows: ${text}` : text);
   const run = { ...parts.run, seconds: (performance.now() - started) / 1000 };
   return new Model({ ...parts, run }, runOptions, exam && evaluation);
 }
+
+/** The problem to learn from: `posed` itself, or the winner of its rehearsal, in which the linear model takes part. */
+async function settle(
+  lesson: Lesson,
+  posed: Problem,
+  options: TrainOptions,
+): Promise<Pick<Rehearsal, 'problem'> & Partial<Rehearsal>> {
+  if (!posed.recipe.rehearse) return { problem: posed };
+  const { given } = lesson;
+  const linear = { ...lesson, given: { ...given, hidden: [] } };
+  const rivals = leavesModelOpen(given) ? [prepare(linear, posed.split.training, options, ignore)] : [];
+  return rehearse([...rivals, posed], given, options);
+}
+
+/** Does all that `train` does on the fold's training rows, unseen, and evaluates the result on its other rows. */
+async function scoreFold(
+  lesson: Lesson,
+  { training, validation }: Split,
+  options: TrainOptions,
+): Promise<Evaluation> {
+  const unseen = {
+    ...options,
+    checkpoint: undefined,
+    onTrial: undefined,
+    onProgress: undefined,
+    onEpoch: undefined,
+  };
+  const { problem, calibration } = await settle(lesson, prepare(lesson, training, unseen, ignore), unseen);
+  const parts = await new Descent(problem, unseen, { notes: [], calibration }).run();
+  options.signal?.throwIfAborted();
+  const exam = { x: problem.data.x, truth: { ...lesson.truth, rows: validation }, notes: [] };
+  return evaluateOnce(parts, exam, { backend: options.backend, threads: options.threads });
+}
+
+function ignore(): void {}
 
 function planOf({ features, targets, recipe, split }: Problem, { trainer, history }: Descent): TrainingPlan {
   return {

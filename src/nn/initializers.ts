@@ -1,8 +1,8 @@
 import type { Random } from '../core/random.js';
 import type { Shape } from '../graph/primitives.js';
 
-/** Draws one starting value for a parameter. A weight's rows are its inputs, and its columns its outputs. */
-export type Initializer = (random: Random, shape: Shape) => number;
+/** Draws one starting value for a parameter. A weight's rows are its inputs, and its columns its outputs. Positions run row by row. */
+export type Initializer = (random: Random, shape: Shape, position: number) => number;
 
 export function constantInit(value: number): Initializer {
   return () => value;

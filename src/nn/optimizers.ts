@@ -125,6 +125,24 @@ export function withRates(optimizer: Optimizer, factorOf: (name: string, shape: 
   };
 }
 
+/**
+ * Keeps a running mean of each weight, as the state `average`. Its mean age is `share` of the steps so far, so it
+ * suits a run of any length (polynomial-decay averaging, Shamir and Zhang 2013).
+ */
+export function withWeightAverage(optimizer: Optimizer, share: number): Optimizer {
+  checkFraction('The share of steps to average over', share);
+  return {
+    ...optimizer,
+    state: [...(optimizer.state ?? []), 'average'],
+    update: (inputs) => {
+      const { weight, state } = optimizer.update(inputs);
+      const { average } = inputs.state;
+      const newest = scalar(1).div(inputs.step.mul(share / (1 - share)).add(1));
+      return { weight, state: { ...state, average: average.add(weight.sub(average).mul(newest)) } };
+    },
+  };
+}
+
 function toSchedule(rate: number | Schedule): Schedule {
   return typeof rate === 'function' ? rate : constantRate(rate);
 }

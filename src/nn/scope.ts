@@ -80,7 +80,7 @@ export class Parameters {
     const created = variable(name, shape);
     const { values } = created.node;
     const draws = new Random(this.#seed, name);
-    for (let at = 0; at < values.length; at++) values[at] = initializer(draws, shape);
+    for (let at = 0; at < values.length; at++) values[at] = initializer(draws, shape, at);
     this.#byName.set(name, created);
     return created;
   }

@@ -1,23 +1,41 @@
+import { strongestFeatures } from '../../model/strongest.js';
 import { loadModel } from '../../node/models.js';
 import { lossCurves } from '../display/curve.js';
+import { crossValidationBlock } from '../display/folds.js';
+import { figure } from '../display/numbers.js';
 import { describeRun, outlineBlocks } from '../display/plan.js';
 import { describeEpoch } from '../display/progress.js';
 import { results } from '../display/screen.js';
+import { strongestBlock } from '../display/strongest.js';
 import { printable, wrap } from '../display/text.js';
 import { type Flags, withFlagNames } from '../options.js';
 
 export async function run([path]: readonly string[], flags: Flags): Promise<void> {
   const model = await loadModel(path);
   const { task, targets, classes, columns, inputs, outputs, parameters, recipe } = model;
-  const { history, bestEpoch, ending, backend, seconds, notes } = model;
+  const { history, bestEpoch, ending, backend, seconds, notes, calibration, trials, crossValidation } = model;
+  const strongest = strongestFeatures(model);
   if (flags.json) {
     const outline = { task, targets, classes, columns, inputs, outputs, parameters, recipe };
-    return results.json({ ...outline, history, bestEpoch, ending, backend, seconds, notes });
+    return results.json({
+      ...outline,
+      history,
+      bestEpoch,
+      ending,
+      backend,
+      seconds,
+      notes,
+      calibration,
+      trials,
+      crossValidation,
+      strongest,
+    });
   }
   const best = history[bestEpoch - 1];
   const facts = [
     ['trained', describeRun(model)],
     ...(best ? [['scores', describeEpoch(best).join(', ')]] : []),
+    ...(calibration ? [['calibrated', `outputs multiplied by ${figure(calibration.scale)}`]] : []),
   ];
   const noteLines = notes.flatMap((text) =>
     wrap(`  ${printable(withFlagNames(text))}`, results.width, '    '),
@@ -25,6 +43,8 @@ export async function run([path]: readonly string[], flags: Flags): Promise<void
   results.print(
     ...outlineBlocks(results, model, facts, flags.allClasses),
     results.interactive ? lossCurves(results, history) : [],
+    crossValidationBlock(results, crossValidation),
+    strongestBlock(results, strongest, flags.allClasses),
     notes.length > 0 ? [results.bold('Notes from training'), ...noteLines] : [],
   );
 }

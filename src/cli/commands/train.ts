@@ -7,6 +7,7 @@ import { layoutOf, layoutOfTable } from '../../node/layout.js';
 import { STANDARD_INPUT } from '../../node/open-file.js';
 import { writeAtomically } from '../../node/write.js';
 import { evaluationBlocks } from '../display/evaluation.js';
+import { crossValidationBlock, describeFold, describeTrial } from '../display/folds.js';
 import { grouped } from '../display/numbers.js';
 import { describeRun, outlineBlocks } from '../display/plan.js';
 import { describeEpoch, ProgressView } from '../display/progress.js';
@@ -24,6 +25,7 @@ const PASSED_ON = [
     'task',
     'ignore',
     'validation',
+    'folds',
     'classWeights',
     'rowWeights',
     'threads',
@@ -63,6 +65,8 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
     checkpoint: checkpoint ? (bytes) => writeAtomically(checkpoint, bytes) : undefined,
     signal: interrupt.signal,
     onNote: note,
+    onFold: flags.quiet ? undefined : (record) => notes.print(wrap(describeFold(record), notes.width, '  ')),
+    onTrial: flags.quiet ? undefined : (trial) => notes.print(wrap(describeTrial(trial), notes.width, '  ')),
     onStart: (plan) => {
       // From here on there is something to keep. A second Ctrl-C ends the process at once.
       const stop = (): void => interrupt.abort(new SteepestError('Interrupted before the first step.'));
@@ -124,20 +128,11 @@ function announce(plan: TrainingPlan, { test }: Dataset, { allClasses }: Flags):
   return new ProgressView(notes, plan);
 }
 
-function printJson({
-  history,
-  test,
-  recipe,
-  backend,
-  seconds,
-  task,
-  classes,
-  columns,
-  bestEpoch,
-  ending,
-  notes,
-}: Model): void {
-  results.json({ history, test, recipe, backend, seconds, task, classes, columns, bestEpoch, ending, notes });
+function printJson(model: Model): void {
+  const { history, test, recipe, backend, seconds, task, classes, columns, bestEpoch, ending, notes } = model;
+  const { calibration, trials, crossValidation } = model;
+  const main = { history, test, recipe, backend, seconds, task, classes, columns, bestEpoch, ending, notes };
+  results.json({ ...main, calibration, trials, crossValidation });
 }
 
 function printSummary(model: Model, { out, allClasses, quiet }: Flags): void {
@@ -146,6 +141,7 @@ function printSummary(model: Model, { out, allClasses, quiet }: Flags): void {
   if (!quiet && !notes.interactive) notes.print(['']);
   results.print(
     wrap(`Trained ${describeRun(model)}${scores}.`, results.width),
+    crossValidationBlock(results, model.crossValidation),
     ...(model.test ? evaluationBlocks(results, 'Test', model.test, allClasses) : []),
     out ? [`Saved ${out}`] : wrap('To keep a model, add --out model.safetensors.', results.width),
   );

@@ -2,7 +2,9 @@ import type { ColumnSummary } from '../../features/describe.js';
 import type { Label } from '../../metrics/evaluation.js';
 import type { Model } from '../../model/model.js';
 import type { TrainingPlan } from '../../model/options.js';
-import { flagOf } from '../options.js';
+import { PLAIN } from '../../model/presets.js';
+import { STEP_PARTS } from '../../model/recipe.js';
+import { flagOf, OPTIONS, type OptionName } from '../options.js';
 import { counted, duration, grouped } from './numbers.js';
 import type { Screen } from './screen.js';
 import { definitions, padEnd, printable, shorten, widest, wrap } from './text.js';
@@ -27,7 +29,10 @@ export function outlineBlocks(
   const facts = [
     ['task', `${task} ${listed(targets, most)}`],
     ...(classes ? [[task === 'classify' ? 'classes' : 'labels', listed(classes, most)]] : []),
-    ['network', `${widths.join(' → ')}, ${counted(parameters, 'weight')}`],
+    [
+      'network',
+      `${widths.join(' → ')}, ${recipe.networks > 1 ? `${recipe.networks} averaged, ` : ''}${counted(parameters, 'weight')}`,
+    ],
     ...more,
   ];
   return [
@@ -45,22 +50,25 @@ export function outlineBlocks(
 
 /** The recipe as the flags that would repeat it, without the parts that have no effect. */
 function recipeFlags({ recipe, columns }: Pick<Outline, 'recipe' | 'columns'>): string[] {
+  const isPlain = recipe.preset === 'plain';
   const idle = [
     ...(columns.some(({ kind }) => kind === 'number' || kind === 'date') ? [] : ['numbers']),
     ...(columns.some(({ kind }) => kind === 'vector') ? [] : ['vectors']),
     ...(recipe.schedule === 'exponential' ? [] : ['decayRate', 'decaySteps', 'staircase']),
-    ...(recipe.optimizer === 'sgd' ? [] : ['momentum']),
+    ...(columns.some(({ detail }) => detail.includes(' pixels, ')) ? [] : ['augment']),
+    recipe.optimizer === 'sgd' ? 'beta2' : 'momentum',
+    ...(recipe.optimizer === 'lbfgs' ? STEP_PARTS : []),
     ...(recipe.hidden.length > 0 ? [] : ['activation', 'dropout']),
-    ...(recipe.validation > 0 ? [] : ['patience']),
+    ...(recipe.validation > 0 ? [] : ['patience', 'keepBest']),
+    // Under `plain`, these go without saying.
+    ...(['networks', 'init', 'beta2', 'keepBest'] as const).filter(
+      (part) => isPlain && recipe[part] === PLAIN[part],
+    ),
   ];
   return Object.entries(recipe).flatMap(([name, value]) => {
     // Under `plain`, whatever is not named is off.
-    if (
-      idle.includes(name) ||
-      value === false ||
-      (value === 0 && recipe.preset === 'plain' && name !== 'seed')
-    )
-      return [];
+    if (idle.includes(name) || (!value && isPlain && name !== 'seed')) return [];
+    if (value === false) return OPTIONS[name as OptionName].negatable ? flagOf(`no-${name}`) : [];
     return value === true ? flagOf(name) : `${flagOf(name)} ${printable(value) || 'none'}`;
   });
 }
@@ -103,7 +111,12 @@ export function describeRun({
   ending,
   seconds,
 }: Pick<Model, 'history' | 'bestEpoch' | 'ending' | 'seconds'>): string {
-  const why = { finished: '', early: ', then stopped improving', aborted: ', then interrupted' }[ending];
+  const why = {
+    finished: '',
+    early: ', then stopped improving',
+    converged: ', to the optimum',
+    aborted: ', then interrupted',
+  }[ending];
   const kept = bestEpoch < history.length ? `; kept epoch ${bestEpoch}, the best` : '';
   return `${counted(history.length, 'epoch')} in ${duration(seconds)}${why}${kept}`;
 }

@@ -97,7 +97,7 @@ export function describeEpoch(record: EpochRecord): string[] {
   ];
 }
 
-function describeScore({ loss, accuracy, rmse, microF1 }: Score): string[] {
+export function describeScore({ loss, accuracy, rmse, microF1 }: Score): string[] {
   return [
     `loss ${figure(loss)}`,
     accuracy !== undefined && `accuracy ${percent(accuracy)}`,

@@ -1,0 +1,51 @@
+import { UsageError } from '../core/errors.js';
+import type { Evaluation, Score } from '../metrics/evaluation.js';
+import { mean, sum } from '../metrics/scores.js';
+import type { CrossValidation } from './history.js';
+import type { TrainOptions } from './options.js';
+import type { Lesson } from './prepare.js';
+import { foldRows, type Split } from './split.js';
+
+/** Scores each fold by `trainAndScore`, which must learn everything, the features included, from the other folds. */
+export async function crossValidate(
+  { spec, truth, given }: Lesson,
+  count: number,
+  trainAndScore: (fold: Split) => Promise<Evaluation>,
+  onFold: TrainOptions['onFold'],
+): Promise<CrossValidation> {
+  if (count > truth.rows.length)
+    throw new UsageError(`\`folds\` is ${count}, but there are only ${truth.rows.length} rows; use fewer.`);
+  const folds: Score[] = [];
+  for (const fold of foldRows(
+    truth.rows,
+    count,
+    given.seed ?? 0,
+    spec.task === 'classify' ? truth.values : undefined,
+  )) {
+    const score = scoreOf(await trainAndScore(fold));
+    folds.push(score);
+    onFold?.({ fold: folds.length, folds: count, rows: fold.validation.length, score });
+  }
+  const summary = (statistic: (values: number[]) => number): Score => {
+    const figures = Object.keys(folds[0]) as (keyof Score)[];
+    const entries = figures.map((figure) => [
+      figure,
+      statistic(folds.map((score) => score[figure] as number)),
+    ]);
+    return Object.fromEntries(entries);
+  };
+  return { folds, mean: summary(mean), deviation: summary(sampleDeviation) };
+}
+
+function scoreOf(evaluation: Evaluation): Score {
+  const { loss } = evaluation;
+  if (evaluation.task === 'classify') return { loss, accuracy: evaluation.accuracy };
+  return evaluation.task === 'regress'
+    ? { loss, rmse: evaluation.rmse }
+    : { loss, microF1: evaluation.microF1 };
+}
+
+function sampleDeviation(values: readonly number[]): number {
+  const centre = mean(values);
+  return Math.sqrt(sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1));
+}

@@ -1,0 +1,158 @@
+import type { Backend, Dataset } from '../backends/backend.js';
+import { isSparse } from '../core/matrix.js';
+import type { Tensor, Variable } from '../graph/tensor.js';
+import { rowNumbers } from './batches.js';
+import { addScaled, dot, Lbfgs } from './lbfgs.js';
+import {
+  type EpochOptions,
+  Trainer,
+  type TrainerOptions,
+  type TrainerState,
+  type TrainingMetrics,
+} from './trainer.js';
+import { Whitening } from './whitening.js';
+
+export interface LinearSolverOptions extends Omit<TrainerOptions, 'optimizer' | 'clipNorm'> {
+  /** What `network`, one dense layer with a bias, does to its input before that layer. */
+  readonly inputs: (x: Tensor) => Tensor;
+  /** Adds `penalty / 2` times the sum of the squared weights, but not the biases, to the mean loss. */
+  readonly penalty: number;
+}
+
+/** Past this width, whitening costs more than the steps that it saves. */
+const WIDEST_WHITENED = 1024;
+/** About the loss's curvature by a logit near an optimum, which weighs the penalty against the inputs' moments. */
+const TYPICAL_CURVATURE = 0.02;
+/** A fall of the summed loss by this much moves no probability by more than about 1e-4. */
+const NEGLIGIBLE_FALL = 1e-7;
+
+/** Takes a linear model to its optimum by L-BFGS. It is driven like a `Trainer`, with one step for an epoch. */
+export class LinearSolver {
+  readonly backend: Backend;
+  readonly data: Dataset;
+  readonly parameters: readonly Variable[];
+  readonly output: Tensor;
+  readonly #options: LinearSolverOptions;
+  readonly #batchSize: number;
+  /** Its optimizer leaves the weights alone, and adds up each batch's share of the gradient. */
+  readonly #pass: Trainer;
+  readonly #search: Lbfgs;
+  #whitening: Promise<Whitening | undefined> | undefined;
+  #latest: TrainingMetrics | undefined;
+  #rows: Uint32Array = new Uint32Array(0);
+  #isStuck = false;
+  #startsFromWeights = false;
+
+  constructor(options: LinearSolverOptions) {
+    this.#options = options;
+    this.#pass = new Trainer({
+      ...options,
+      optimizer: {
+        schedule: (step) =>
+          Math.min(this.#batchSize, this.#rows.length - step * this.#batchSize) / this.#rows.length,
+        state: ['sum'],
+        update: ({ weight, gradient, state, learningRate: share }) => ({
+          weight,
+          state: { sum: state.sum.add(gradient.mul(share)) },
+        }),
+      },
+    });
+    ({
+      backend: this.backend,
+      data: this.data,
+      parameters: this.parameters,
+      output: this.output,
+    } = this.#pass);
+    const { x } = this.data;
+    // Each batch touches every weight, which only a long one repays if its rows are sparse.
+    const rowWidth = this.output.columns + (isSparse(x) ? 0 : x.columns);
+    this.#batchSize = Math.max(
+      64,
+      Math.min(2 ** 14, Math.floor((isSparse(x) ? 2 ** 20 : 2 ** 17) / rowWidth)),
+    );
+    this.#search = new Lbfgs(
+      (point, gradient) => this.#objective(point, gradient),
+      (x.columns + 1) * this.output.columns,
+    );
+  }
+
+  get converged(): boolean {
+    return this.#isStuck || this.#search.recentFall * this.data.x.rows < NEGLIGIBLE_FALL;
+  }
+
+  /** The loss is without the penalty, and the rate is the step's length. */
+  async runEpoch({ rows }: EpochOptions): Promise<TrainingMetrics> {
+    this.#rows = rows ?? rowNumbers(this.data.x.rows);
+    const { point } = this.#search;
+    if (this.#startsFromWeights) {
+      for (const [at, part] of this.#parts(point).entries()) part.set(this.parameters[at].node.values);
+      (await this.#coordinates())?.toPoint(point);
+      this.#startsFromWeights = false;
+    }
+    const learningRate = await this.#search.step();
+    this.#isStuck = learningRate === 0;
+    // The weights are those of the last point tried, which a failed search did not take.
+    if (this.#isStuck) await this.#objective(point, new Float32Array(point.length));
+    return { ...(this.#latest as TrainingMetrics), learningRate };
+  }
+
+  state(): TrainerState {
+    const weights = this.parameters.map(({ node }) => [node.name, node.values] as const);
+    const tensors = [...weights, ...this.#searchTensors()].map(
+      ([name, values]) => [name, values.slice()] as const,
+    );
+    return { steps: this.#search.steps, tensors: new Map(tensors) };
+  }
+
+  /** Goes on from a whole state, or starts from weights alone. */
+  restore(state: TrainerState): void {
+    this.#pass.restore(state);
+    for (const [name, values] of this.#searchTensors()) values.set(state.tensors.get(name) ?? []);
+    this.#startsFromWeights = !state.tensors.has('lbfgs:point');
+    this.#isStuck = false;
+    this.#search.steps = state.steps;
+    this.#search.restart();
+  }
+
+  release(): void {
+    this.#pass.release();
+  }
+
+  async #objective(point: Float32Array, gradient: Float32Array): Promise<number> {
+    const [rows, { penalty }] = [this.#rows, this.#options];
+    const whitening = await this.#coordinates();
+    const values = point.slice();
+    whitening?.toWeights(values);
+    const names = this.parameters.map(({ node }) => node.name);
+    const [weights, sums] = [this.#parts(values), this.#parts(gradient)];
+    const tensors = names.flatMap((name, at) => [
+      [name, weights[at]] as const,
+      [`${name}:sum`, sums[at]] as const,
+    ]);
+    this.#pass.restore({ steps: 0, tensors: new Map(tensors) });
+    const epoch = this.#search.steps + 1;
+    this.#latest = await this.#pass.runEpoch({ epoch, batchSize: this.#batchSize, rows, shuffle: false });
+    const found = this.#pass.state().tensors;
+    for (const [at, name] of names.entries()) sums[at].set(found.get(`${name}:sum`) as Float32Array);
+    addScaled(sums[0], penalty, weights[0]);
+    whitening?.toGradient(gradient);
+    return this.#latest.loss + (penalty / 2) * dot(weights[0], weights[0]);
+  }
+
+  #coordinates(): Promise<Whitening | undefined> {
+    const [rows, { inputs, penalty }] = [this.#rows, this.#options];
+    this.#whitening ??=
+      this.data.x.columns <= Math.min(WIDEST_WHITENED, rows.length / 2)
+        ? Whitening.measure(this.backend, this.data, rows, inputs, penalty / TYPICAL_CURVATURE)
+        : Promise.resolve(undefined);
+    return this.#whitening;
+  }
+
+  #parts(vector: Float32Array): [weights: Float32Array, biases: Float32Array] {
+    return [vector.subarray(0, -this.output.columns), vector.subarray(-this.output.columns)];
+  }
+
+  #searchTensors(): (readonly [string, Float32Array])[] {
+    return (['point', 'moves', 'changes'] as const).map((name) => [`lbfgs:${name}`, this.#search[name]]);
+  }
+}
