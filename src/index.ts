@@ -55,6 +55,7 @@ export * from './nn/schedules.js';
 export { type Layer, Parameters, type Scope } from './nn/scope.js';
 export { argmax, logSoftmax, softmax } from './nn/softmax.js';
 export { randomWarp, type WarpOptions } from './nn/warp.js';
+export { firstLayer, type Rgba, signedPicture, unitPicture } from './pictures/weights.js';
 export { type BatchOptions, batches } from './training/batches.js';
 export type { Examples } from './training/examples.js';
 export { Predictor } from './training/predictor.js';

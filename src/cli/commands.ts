@@ -71,4 +71,11 @@ export const COMMANDS: Record<string, Command> = {
     options: ['task', 'imageSize', ...namesIn('Import'), 'out'],
     load: () => import('./commands/import.js'),
   },
+  playground: {
+    operands: [],
+    summary: 'Serve a page that trains a network while you watch',
+    examples: ['steepest playground', 'steepest playground --site public --include mnist'],
+    options: [...namesIn('Playground'), 'mirror'],
+    load: () => import('./commands/playground.js'),
+  },
 };

@@ -44,7 +44,7 @@ export function commandHelp(
     return rows.length > 0 ? [screen.bold(title), ...definitions(rows, screen.width, 30)] : [];
   });
   return [
-    [`${screen.bold('Usage:')} steepest ${name} ${operands.join(' ')} [options]`],
+    [`${screen.bold('Usage:')} steepest ${[name, ...operands].join(' ')} [options]`],
     wrap(
       `${summary}.${operands.some((operand) => operand.startsWith('<data>')) ? ` ${DATA}` : ''}`,
       screen.width,

@@ -129,6 +129,13 @@ export const OPTION_GROUPS = {
       readNumbers,
     ),
   },
+  Playground: {
+    port: single('N', 'The port to listen on; 0 for any that is free', 'a port from 0 to 65535', (given) =>
+      /^\d+$/.test(given) && Number(given) < 65536 ? Number(given) : undefined,
+    ),
+    site: text('FOLDER', 'Write the page here as a static site, rather than serve it'),
+    include: repeatable(text('NAME', 'A data set to put in the site: mnist or fashion-mnist')),
+  },
   Output: {
     to: choice(['js', 'onnx'], 'The format, by default from the extension of --out'),
     out: { ...text('FILE', 'Where to write the model or the predictions'), short: 'o' },
@@ -148,6 +155,7 @@ type Options = Groups['Data'] &
   Groups['Training'] &
   Groups['Running'] &
   Groups['Import'] &
+  Groups['Playground'] &
   Groups['Output'];
 
 export type OptionName = keyof Options;

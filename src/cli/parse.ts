@@ -50,7 +50,7 @@ export function parseArguments(
 }
 
 function checkOperands(name: string, { operands }: Command, given: readonly string[]): void {
-  const usage = `Usage: steepest ${name} ${operands.join(' ')} [options]`;
+  const usage = `Usage: steepest ${[name, ...operands].join(' ')} [options]`;
   if (given.length < operands.length)
     throw new UsageError(`${operands[given.length].replace('...', '')} is missing. ${usage}`);
   if (given.length > operands.length && !operands.at(-1)?.endsWith('...')) {
