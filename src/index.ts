@@ -1,7 +1,8 @@
-export { type Backend, type Batch, DeviceError } from './backends/backend.js';
+export type { Backend, Batch } from './backends/backend.js';
 export { type BackendName, chooseBackend, openBackend } from './backends/choose.js';
 export {
   DataError,
+  DeviceError,
   DivergenceError,
   LimitError,
   ModelFileError,

@@ -1,4 +1,3 @@
-import { SteepestError } from '../core/errors.js';
 import type { Matrix, SparseMatrix } from '../core/matrix.js';
 import { type Clock, inOrder } from '../graph/primitives.js';
 import type { Tensor, Variable } from '../graph/tensor.js';
@@ -48,11 +47,6 @@ export interface Backend {
   /** Whether steps run after `run` returns, so that nothing can be read before `settle`. */
   readonly isQueued?: boolean;
   compile(program: Program, options?: CompileOptions): Executable;
-}
-
-/** A GPU that is missing, lost or out of memory. */
-export class DeviceError extends SteepestError {
-  override name = 'DeviceError';
 }
 
 /** Every tensor that a program reads, computes or updates, each after its operands. */

@@ -42,6 +42,11 @@ export class DivergenceError extends SteepestError {
   override name = 'DivergenceError';
 }
 
+/** A GPU that is missing, lost or out of memory. */
+export class DeviceError extends SteepestError {
+  override name = 'DeviceError';
+}
+
 function describeLocation({ file, line, row, column }: Location): string {
   const parts = [
     file,

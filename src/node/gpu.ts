@@ -1,4 +1,4 @@
-import { DeviceError } from '../backends/backend.js';
+import { DeviceError } from '../core/errors.js';
 
 /** In a variable, so that neither the compiler nor a bundler looks for an optional package. */
 const PACKAGE = 'webgpu';

@@ -3,11 +3,19 @@ import { isVariable } from '../../graph/leaves.js';
 import type { Clock } from '../../graph/primitives.js';
 import type { Tensor, Variable } from '../../graph/tensor.js';
 import { planProgram } from '../../plan/fuse.js';
-import { type Batch, type Dataset, type Executable, type Program, tensorsOf } from '../backend.js';
+import {
+  type Batch,
+  countEntries,
+  type Dataset,
+  type Executable,
+  nameOf,
+  type Program,
+  tensorsOf,
+} from '../backend.js';
 import { prefersDots } from './costs.js';
 import type { Features } from './features.js';
-import { bytesPerValue, countEntries, storageOf } from './feed.js';
-import { nameOf } from './generate.js';
+import { bytesPerValue, storageOf } from './feed.js';
+
 import { Machine } from './machine.js';
 
 export interface WasmOptions extends Features {

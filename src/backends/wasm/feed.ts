@@ -50,13 +50,6 @@ export function feedDense(heap: Heap, feed: DenseFeed, batch: Batch): void {
   for (let at = 0; at < batch.rows; at++) copyRow(matrix, sourceRow(batch, at), target, start + at * columns);
 }
 
-export function countEntries({ offsets }: SparseMatrix, batch: Batch): number {
-  let count = 0;
-  for (let at = 0; at < batch.rows; at++)
-    count += offsets[sourceRow(batch, at) + 1] - offsets[sourceRow(batch, at)];
-  return count;
-}
-
 export function feedSparse(heap: Heap, { name, lists, transposed }: SparseFeed, batch: Batch): void {
   (transposed ? listColumns : listRows)(heap, lists, batch.data[name] as SparseMatrix, batch);
 }

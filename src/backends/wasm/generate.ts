@@ -1,7 +1,7 @@
 import { host } from '#host';
 import type { Tensor } from '../../graph/tensor.js';
 import type { Plan } from '../../plan/plan.js';
-import type { Dataset } from '../backend.js';
+import { type Dataset, nameOf } from '../backend.js';
 import { Arena, type Layout } from './arena.js';
 import type { Callable, FunctionBuilder } from './assembler/function.js';
 import { at, load } from './assembler/memory.js';
@@ -125,10 +125,6 @@ export function generate(plan: Plan, specification: Specification): Generated {
     sparseFeeds,
     team,
   };
-}
-
-export function nameOf({ node }: Tensor): string {
-  return 'name' in node ? node.name : '';
 }
 
 function sparseFeed(context: Context, product: Tensor, entries: number): SparseFeed {

@@ -4,11 +4,11 @@ import type { Clock } from '../../graph/primitives.js';
 import type { Tensor } from '../../graph/tensor.js';
 import type { Plan } from '../../plan/plan.js';
 import { uniformEvaluator } from '../../plan/uniforms.js';
-import { type Batch, sourceRow } from '../backend.js';
+import { type Batch, countEntries, nameOf, sourceRow } from '../backend.js';
 import { sampleDensity, transfer } from './buffers.js';
 import { Conductor } from './conductor.js';
-import { countEntries, feedDense, feedSparse, type Heap } from './feed.js';
-import { type Generated, generate, nameOf, type Specification } from './generate.js';
+import { feedDense, feedSparse, type Heap } from './feed.js';
+import { type Generated, generate, type Specification } from './generate.js';
 import { SelfCheck } from './self-check.js';
 
 /** One generated module and its memory: takes batches in, and gives results out. */
@@ -17,6 +17,8 @@ export class Machine {
   readonly plan: Plan;
   readonly heap: Heap;
   readonly generated: Generated;
+  /** Never touched, so it takes no room. V8 does not count a shared memory when it decides to collect, but counts this. */
+  readonly ballast: ArrayBuffer;
   readonly #conductor: Conductor;
   readonly #selfCheck?: SelfCheck;
   readonly #uniforms: Float32Array;
@@ -32,6 +34,7 @@ export class Machine {
     const { context, uniforms } = this.generated;
     const memory = new WebAssembly.Memory(this.generated.memory);
     const { buffer } = memory;
+    this.ballast = new ArrayBuffer(this.generated.memory.shared ? buffer.byteLength : 0);
     this.heap = {
       bytes: new Uint8Array(buffer),
       words: new Uint32Array(buffer),

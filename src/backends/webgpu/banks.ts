@@ -1,6 +1,6 @@
+import { DeviceError } from '../../core/errors.js';
 import { rowsOf } from '../../graph/interpreter.js';
 import type { Tensor } from '../../graph/tensor.js';
-import { DeviceError } from '../backend.js';
 import { type Device, MAP_READ, USAGE } from './device.js';
 import { USE_LESS_MEMORY, type Watch } from './watch.js';
 

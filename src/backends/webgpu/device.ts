@@ -1,5 +1,5 @@
 import { findGpu } from '#gpu';
-import { DeviceError } from '../backend.js';
+import { DeviceError } from '../../core/errors.js';
 
 /** An opened device, and what the backend suits itself to. */
 export interface Device {

@@ -1,10 +1,10 @@
+import { DeviceError } from '../../core/errors.js';
 import { rowsOf } from '../../graph/interpreter.js';
 import { isVariable } from '../../graph/leaves.js';
 import type { Clock } from '../../graph/primitives.js';
 import type { Tensor } from '../../graph/tensor.js';
 import { isProduct, type Plan } from '../../plan/plan.js';
 import type { Batch } from '../backend.js';
-import { DeviceError } from '../backend.js';
 import { Banks, type Place, tooLarge, upload, WORD } from './banks.js';
 import { COMPUTE_STAGE, type Device, USAGE } from './device.js';
 import { type Feed, storedAlike } from './parcels.js';

@@ -1,4 +1,4 @@
-import { DeviceError } from '../backend.js';
+import { DeviceError } from '../../core/errors.js';
 import type { Device } from './device.js';
 
 const FILTERS = ['validation', 'internal', 'out-of-memory'] as const;

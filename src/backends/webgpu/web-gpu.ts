@@ -1,4 +1,4 @@
-import { DeviceError } from '../backend.js';
+import { DeviceError } from '../../core/errors.js';
 
 /** A page's or a worker's entry to WebGPU. `#gpu` resolves to this, or to its twin for Node. */
 export async function findGpu(): Promise<GPU> {
