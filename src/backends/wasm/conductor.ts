@@ -82,10 +82,16 @@ export class Conductor {
       batchRows,
       densityOf: (operand: Tensor): number => this.#densities.get(operand) ?? 1,
     };
-    this.#scheduledRows = batchRows;
-    this.#methods = methods.map((choices, kernel) =>
+    const chosen = methods.map((choices, kernel) =>
       cheapestMethod(choices, conditions, this.#methods[kernel]),
     );
+    if (
+      batchRows === this.#scheduledRows &&
+      chosen.every((method, kernel) => method === this.#methods[kernel])
+    )
+      return;
+    this.#scheduledRows = batchRows;
+    this.#methods = chosen;
     let next = phaseTable;
     this.#phases = schedule(this.#methods.flat(), conditions).map((phase) => {
       const address = next;

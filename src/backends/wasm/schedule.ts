@@ -1,4 +1,4 @@
-import type { Conditions, Method, Task } from './task.js';
+import type { Conditions, Method, Resource, Task } from './task.js';
 
 /** Tasks that need no barrier between them. */
 export interface Phase {
@@ -6,6 +6,11 @@ export interface Phase {
   readonly cost: number;
   /** Whether it is worth a barrier, rather than being left to one thread. */
   readonly shared: boolean;
+}
+
+interface Placed {
+  readonly level: number;
+  readonly byRows: boolean;
 }
 
 /** Below this many cycles, a barrier and moving the data cost more than a second thread saves. */
@@ -18,34 +23,32 @@ export function costOf(tasks: readonly Task[], conditions: Conditions): number {
 }
 
 export function cheapestMethod(methods: readonly Method[], conditions: Conditions, current?: Method): Method {
+  if (methods.length === 1) return methods[0];
   const costs = methods.map((method) => costOf(method, conditions) * (method === current ? LOYALTY : 1));
   return methods[costs.indexOf(Math.min(...costs))];
 }
 
 /** Puts each task, given in program order, in the earliest phase that its dependencies allow. */
 export function schedule(tasks: readonly Task[], conditions: Conditions): Phase[] {
-  const levels: number[] = [];
   const groups: Task[][] = [];
+  const readers = new Map<Resource, Placed[]>();
+  const writers = new Map<Resource, Placed[]>();
   for (const task of tasks) {
-    const after = levels.map((level, at) => {
-      const earlier = tasks[at];
-      if (!feeds(earlier, task) && !feeds(task, earlier)) return 0;
-      return earlier.byRows && task.byRows ? level : level + 1;
-    });
-    const level = Math.max(0, ...after);
-    levels.push(level);
-    groups[level] = [...(groups[level] ?? []), task];
+    let level = 0;
+    const follow = (earlier: readonly Placed[] = []): void => {
+      for (const other of earlier)
+        level = Math.max(level, other.level + (other.byRows && task.byRows ? 0 : 1));
+    };
+    for (const resource of task.reads) follow(writers.get(resource));
+    for (const resource of task.writes) follow(readers.get(resource));
+    const placed = { level, byRows: task.byRows };
+    for (const resource of task.reads) readers.set(resource, [...(readers.get(resource) ?? []), placed]);
+    for (const resource of task.writes) writers.set(resource, [placed]);
+    groups[level] ??= [];
+    groups[level].push(task);
   }
   return groups.map((group) => {
     const cost = costOf(group, conditions);
-    return {
-      tasks: group,
-      cost,
-      shared: cost >= MIN_SHARED_COST,
-    };
+    return { tasks: group, cost, shared: cost >= MIN_SHARED_COST };
   });
-}
-
-function feeds(writer: Task, reader: Task): boolean {
-  return writer.writes.some((resource) => reader.reads.has(resource));
 }

@@ -1,44 +1,47 @@
-import { type Code, list, unsigned } from './encoding.js';
+import { bytes, type Code, list, unsigned } from './encoding.js';
 import { type Address, shifted, store } from './memory.js';
-import { I32, Int, type IntLike, int, V128, Vec } from './values.js';
+import { codeOf, I32, Int, type IntLike, int, V128, Vec } from './values.js';
 
 export type Local<T extends Int | Vec> = T & { set(value: T extends Int ? IntLike : Vec): void };
-
-type AnyLocal = (Int | Vec) & { set(value: Vec | IntLike): void };
 
 /** A function of the module. Its parameters are integers, and it returns nothing. */
 export interface Callable {
   readonly index: number;
 }
 
-/** A block's statements, and the vector locals that end with it. */
+/** A block's statements, cut at its bookmarks, and the vector locals that end with it. */
 interface Scope {
-  statements: Code[];
-  vectors: Local<Vec>[];
+  readonly pieces: { code: Code }[];
+  readonly vectors: Local<Vec>[];
 }
 
-const [LOOP, IF, ELSE, END, BRANCH, BRANCH_IF, RETURN, CALL, DROP] = [3, 4, 5, 11, 12, 13, 15, 16, 26];
-const [NO_RESULT, LOCAL_GET, LOCAL_SET] = [0x40, 0x20, 0x21];
+const [ELSE, END, RETURN, CALL, DROP, LOCAL_GET, LOCAL_SET] = [5, 11, 15, 16, 26, 32, 33].map((code) =>
+  bytes(code),
+);
+const [LOOP, IF] = [3, 4].map((code) => bytes(code, 0x40));
+const [REPEAT, REPEAT_IF] = [12, 13].map((code) => bytes(code, 0));
 
 /** Collects one function's statements, so that a generator reads like the loop that it emits. */
 export class FunctionBuilder {
   readonly parameters: readonly Local<Int>[];
-  readonly #localTypes: number[] = [];
-  #scope: Scope = { statements: [], vectors: [] };
+  readonly #localTypes: Code[] = [];
+  #scope = newScope();
   #blank?: Vec;
 
   constructor(arity: number) {
-    this.parameters = Array.from({ length: arity }, (_, index) => this.#local(Int, index) as Local<Int>);
+    this.parameters = Array.from({ length: arity }, (_, index) => new IntLocal(this, unsigned(index)));
   }
 
   /** Evaluates `value` now, into a new local, which lasts to the end of the current block. */
   let(value: IntLike): Local<Int>;
   let(value: Vec): Local<Vec>;
   let(value: Vec | IntLike): Local<Int> | Local<Vec> {
-    const local = this.#declare(value instanceof Vec ? Vec : Int);
-    if (value instanceof Vec) this.#scope.vectors.push(local as Local<Vec>);
-    local.set(value);
-    return local as Local<Int> | Local<Vec>;
+    const index = this.#declare(value instanceof Vec ? V128 : I32);
+    this.do(codeOf(value) + LOCAL_SET + index);
+    if (!(value instanceof Vec)) return new IntLocal(this, index);
+    const local = new VecLocal(this, index);
+    this.#scope.vectors.push(local);
+    return local;
   }
 
   store(address: Address, value: Vec | IntLike): void {
@@ -52,11 +55,12 @@ export class FunctionBuilder {
 
   /** Runs an instruction, or an expression for its effect. */
   do(statement: Code | Int): void {
-    this.#scope.statements.push(statement instanceof Int ? [statement.code, DROP] : statement);
+    const { pieces } = this.#scope;
+    pieces[pieces.length - 1].code += typeof statement === 'string' ? statement : statement.code + DROP;
   }
 
   call(callee: Callable, ...operands: IntLike[]): void {
-    this.do([operands.map((operand) => int(operand).code), CALL, unsigned(callee.index)]);
+    this.do(operands.map(codeOf).join('') + CALL + unsigned(callee.index));
   }
 
   return(): void {
@@ -64,19 +68,12 @@ export class FunctionBuilder {
   }
 
   if(condition: Int, then: () => void, otherwise?: () => void): void {
-    this.do([
-      condition.code,
-      IF,
-      NO_RESULT,
-      this.#block(then),
-      otherwise ? [ELSE, this.#block(otherwise)] : [],
-      END,
-    ]);
+    this.do(condition.code + IF + this.#block(then) + (otherwise ? ELSE + this.#block(otherwise) : '') + END);
   }
 
   /** Tests at the bottom, which leaves one branch in the loop. */
   doWhile(body: () => void, condition: Int): void {
-    this.do([LOOP, NO_RESULT, this.#block(body), condition.code, BRANCH_IF, 0, END]);
+    this.do(LOOP + this.#block(body) + condition.code + REPEAT_IF + END);
   }
 
   while(condition: Int, body: () => void): void {
@@ -84,12 +81,12 @@ export class FunctionBuilder {
   }
 
   forever(body: () => void): void {
-    this.do([LOOP, NO_RESULT, this.#block(body), BRANCH, 0, END]);
+    this.do(LOOP + this.#block(body) + REPEAT + END);
   }
 
   for(from: IntLike, to: IntLike, step: number, body: (counter: Int) => void): void {
     const counter = this.let(from);
-    const limit = typeof to === 'number' ? to : this.let(to);
+    const limit = typeof to === 'number' ? int(to) : this.let(to);
     this.while(counter.below(limit), () => {
       body(counter);
       counter.set(counter.add(step));
@@ -98,37 +95,31 @@ export class FunctionBuilder {
 
   /** Marks a place, such as ahead of a loop. The result runs a generator whose statements go there. */
   bookmark(): <T>(generate: () => T) => T {
-    const place = { statements: [], vectors: this.#scope.vectors };
-    this.do(place.statements);
+    const { pieces, vectors } = this.#scope;
+    const place = { pieces: pieces.slice(-1), vectors };
+    pieces.push({ code: '' });
     return (generate) => this.#into(place, generate);
   }
 
   encode(): Code {
-    return [list(this.#localTypes.map((type) => [1, type])), this.#scope.statements, END];
+    return list(this.#localTypes.map((type) => unsigned(1) + type)) + statementsOf(this.#scope) + END;
   }
 
-  #declare(Type: typeof Int | typeof Vec): AnyLocal {
-    const count = this.#localTypes.push(Type === Vec ? V128 : I32);
-    return this.#local(Type, this.parameters.length + count - 1);
-  }
-
-  #local(Type: typeof Int | typeof Vec, index: number): AnyLocal {
-    const set = (value: Vec | IntLike): void =>
-      this.do([(value instanceof Vec ? value : int(value)).code, LOCAL_SET, unsigned(index)]);
-    return Object.assign(new Type([LOCAL_GET, unsigned(index)]), { set });
+  #declare(type: Code): Code {
+    return unsigned(this.parameters.length + this.#localTypes.push(type) - 1);
   }
 
   #block(generate: () => void): Code {
-    const scope: Scope = { statements: [], vectors: [] };
+    const scope = newScope();
     this.#into(scope, () => {
       generate();
       // A local outlives its block, and V8 counts that as a use which makes pairing its vector not worthwhile.
       for (const local of scope.vectors) {
-        this.#blank ??= this.#declare(Vec) as Vec;
+        this.#blank ??= new Vec(LOCAL_GET + this.#declare(V128));
         local.set(this.#blank);
       }
     });
-    return scope.statements;
+    return statementsOf(scope);
   }
 
   #into<T>(scope: Scope, generate: () => T): T {
@@ -138,4 +129,34 @@ export class FunctionBuilder {
     this.#scope = outer;
     return result;
   }
+}
+
+function newScope(): Scope {
+  return { pieces: [{ code: '' }], vectors: [] };
+}
+
+function statementsOf({ pieces }: Scope): Code {
+  return pieces.reduce((all, { code }) => all + code, '');
+}
+
+class IntLocal extends Int {
+  readonly set: (value: IntLike) => void;
+
+  constructor(fn: FunctionBuilder, index: Code) {
+    super(LOCAL_GET + index);
+    this.set = assigner(fn, index);
+  }
+}
+
+class VecLocal extends Vec {
+  readonly set: (value: Vec) => void;
+
+  constructor(fn: FunctionBuilder, index: Code) {
+    super(LOCAL_GET + index);
+    this.set = assigner(fn, index);
+  }
+}
+
+function assigner(fn: FunctionBuilder, index: Code): (value: Vec | IntLike) => void {
+  return (value) => fn.do(codeOf(value) + LOCAL_SET + index);
 }

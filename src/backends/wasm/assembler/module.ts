@@ -1,4 +1,4 @@
-import { type Code, flatten, list, sized, text, unsigned } from './encoding.js';
+import { bytes, type Code, list, sized, toBinary, unsigned } from './encoding.js';
 import { type Callable, FunctionBuilder, type Local } from './function.js';
 import { I32, type Int } from './values.js';
 
@@ -10,7 +10,7 @@ interface Definition extends Callable {
   readonly code: Code;
 }
 
-const MAGIC_AND_VERSION = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
+const MAGIC_AND_VERSION = bytes(0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
 const SECTION = { custom: 0, type: 1, import: 2, function: 3, export: 7, code: 10 };
 
 /** A module of functions over one imported memory, `env.memory`. */
@@ -28,7 +28,7 @@ export class ModuleBuilder {
       const arity = Math.max(body.length - 1, 0);
       const fn = new FunctionBuilder(arity);
       body(fn, ...fn.parameters);
-      definition = { name, arity, code: fn.encode(), index: this.#definitions.size };
+      definition = { name, arity, code: sized(fn.encode()), index: this.#definitions.size };
       this.#definitions.set(name, definition);
     }
     return definition;
@@ -41,31 +41,19 @@ export class ModuleBuilder {
   encode({ initial, shared }: WebAssembly.MemoryDescriptor): Uint8Array<ArrayBuffer> {
     const functions = [...this.#definitions.values()];
     const arities = [...new Set(functions.map(({ arity }) => arity))];
-    const limits = [shared ? 3 : 1, unsigned(initial), unsigned(initial)];
-    const names = list(functions.map(({ name, index }) => [unsigned(index), text(name)]));
-    const section = (id: number, items: Code[]): Code => [id, sized(list(items))];
-    return Uint8Array.from(
-      flatten([
-        MAGIC_AND_VERSION,
-        section(
-          SECTION.type,
-          arities.map((arity) => [0x60, list(new Array(arity).fill(I32)), 0]),
-        ),
-        section(SECTION.import, [[text('env'), text('memory'), 2, limits]]),
-        section(
-          SECTION.function,
-          functions.map(({ arity }) => arities.indexOf(arity)),
-        ),
-        section(
-          SECTION.export,
-          this.#exports.map(({ name, index }) => [text(name), 0, unsigned(index)]),
-        ),
-        section(
-          SECTION.code,
-          functions.map(({ code }) => sized(code)),
-        ),
-        [SECTION.custom, sized([text('name'), 1, sized(names)])],
-      ]),
-    );
+    const limits = bytes(shared ? 3 : 1) + unsigned(initial) + unsigned(initial);
+    const names = list(functions.map(({ name, index }) => unsigned(index) + sized(name)));
+    const sections: [number, Code][] = [
+      [SECTION.type, list(arities.map((arity) => bytes(0x60) + sized(I32.repeat(arity)) + list([])))],
+      [SECTION.import, list([sized('env') + sized('memory') + bytes(2) + limits])],
+      [SECTION.function, list(functions.map(({ arity }) => unsigned(arities.indexOf(arity))))],
+      [
+        SECTION.export,
+        list(this.#exports.map(({ name, index }) => sized(name) + bytes(0) + unsigned(index))),
+      ],
+      [SECTION.code, list(functions.map(({ code }) => code))],
+      [SECTION.custom, sized('name') + bytes(1) + sized(names)],
+    ];
+    return toBinary(MAGIC_AND_VERSION + sections.map(([id, content]) => bytes(id) + sized(content)).join(''));
   }
 }

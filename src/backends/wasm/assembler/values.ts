@@ -1,7 +1,7 @@
-import { type Code, signed, unsigned } from './encoding.js';
+import { bytes, type Code, signed, unsigned } from './encoding.js';
 
-export const I32 = 0x7f;
-export const V128 = 0x7b;
+export const I32 = bytes(0x7f);
+export const V128 = bytes(0x7b);
 
 export type IntLike = Int | number;
 
@@ -55,7 +55,7 @@ export class Int {
   }
 
   min(other: IntLike): Int {
-    return new Int([this.code, int(other).code, this.below(other).code, 0x1b]);
+    return new Int(this.code + codeOf(other) + this.below(other).code + bytes(0x1b));
   }
 
   shr(bits: number): Int {
@@ -63,16 +63,20 @@ export class Int {
   }
 
   countOnes(): Int {
-    return new Int([this.code, 0x69]);
+    return new Int(this.code + bytes(0x69));
   }
 
   #with(other: IntLike, opcode: number): Int {
-    return new Int([this.code, int(other).code, opcode]);
+    return new Int(this.code + codeOf(other) + bytes(opcode));
   }
 }
 
 export function int(value: IntLike): Int {
-  return typeof value === 'number' ? new Int([0x41, signed(value)]) : value;
+  return typeof value === 'number' ? new Int(codeOf(value)) : value;
+}
+
+export function codeOf(value: Vec | IntLike): Code {
+  return typeof value === 'number' ? bytes(0x41) + signed(value) : value.code;
 }
 
 /** A 128-bit vector expression. */
@@ -87,12 +91,12 @@ export class Vec {
 }
 
 export function simdOpcode(opcode: number): Code {
-  return [0xfd, unsigned(opcode)];
+  return bytes(0xfd) + unsigned(opcode);
 }
 
 function vectorOp(opcode: number): (...operands: (Vec | Int)[]) => Vec {
   const instruction = simdOpcode(opcode);
-  return (...operands) => new Vec([operands.map(({ code }) => code), instruction]);
+  return (a, b, c) => new Vec(a.code + (b?.code ?? '') + (c?.code ?? '') + instruction);
 }
 
 export const f32x4 = {
@@ -125,20 +129,20 @@ export const i32x4 = {
   fromLowWords: vectorOp(0xa9),
   fromHighWords: vectorOp(0xaa),
   /** The sign bit of each lane. */
-  bitmask: (vector: Vec): Int => new Int([vector.code, simdOpcode(0xa4)]),
-  lane: (vector: Vec, lane: number): Int => new Int([vector.code, simdOpcode(0x1b), lane]),
+  bitmask: (vector: Vec): Int => new Int(vector.code + simdOpcode(0xa4)),
+  lane: (vector: Vec, lane: number): Int => new Int(vector.code + simdOpcode(0x1b) + bytes(lane)),
   /** Picks lanes 0 to 3 from `a`, and 4 to 7 from `b`. */
   shuffle: (a: Vec, b: Vec, lanes: readonly number[]): Vec =>
-    new Vec([
-      a.code,
-      b.code,
-      simdOpcode(0x0d),
-      lanes.map((lane) => [0, 1, 2, 3].map((byte) => lane * 4 + byte)),
-    ]),
+    new Vec(
+      a.code +
+        b.code +
+        simdOpcode(0x0d) +
+        bytes(...lanes.flatMap((lane) => [0, 1, 2, 3].map((byte) => lane * 4 + byte))),
+    ),
 };
 
 export const v128 = {
-  zero: new Vec([simdOpcode(0x0c), new Array(16).fill(0)]),
+  zero: new Vec(simdOpcode(0x0c) + bytes(0).repeat(16)),
   and: vectorOp(0x4e),
   andNot: vectorOp(0x4f),
   or: vectorOp(0x50),
