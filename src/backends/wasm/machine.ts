@@ -25,7 +25,6 @@ export class Machine {
   readonly #evaluateUniforms: ReturnType<typeof uniformEvaluator>;
   readonly #randomKeys: { readonly stream: number; readonly word: number }[] = [];
   #batchRows = 0;
-  #last?: Batch;
 
   constructor(plan: Plan, specification: Specification) {
     this.plan = plan;
@@ -90,17 +89,25 @@ export class Machine {
 
   #feed(batch: Batch): void {
     const { context, denseFeeds, sparseFeeds } = this.generated;
-    const { resident } = this.specification;
-    const { words } = this.heap;
-    // A full-batch method gives the same batch again and again.
-    if (resident && batch === this.#last) return;
-    if (resident) this.#last = batch;
+    // A full-batch method gives the same rows again and again, and listing sparse ones is slow.
+    if (this.specification.resident && !this.#pointAt(batch)) return;
     this.#batchRows = batch.rows;
-    words[context.batchRows / 4] = batch.rows;
-    if (resident)
-      for (let at = 0; at < batch.rows; at++) words[context.order / 4 + at] = sourceRow(batch, at);
-    else for (const feed of denseFeeds) feedDense(this.heap, feed, batch);
+    this.heap.words[context.batchRows / 4] = batch.rows;
+    if (!this.specification.resident) for (const feed of denseFeeds) feedDense(this.heap, feed, batch);
     for (const feed of sparseFeeds) feedSparse(this.heap, feed, batch);
+  }
+
+  /** Names a batch's rows in the resident data. Returns whether they differ from the last batch's. */
+  #pointAt(batch: Batch): boolean {
+    const { words } = this.heap;
+    const order = this.generated.context.order / 4;
+    let changed = batch.rows !== this.#batchRows;
+    for (let at = 0; at < batch.rows; at++) {
+      const row = sourceRow(batch, at);
+      changed ||= words[order + at] !== row;
+      words[order + at] = row;
+    }
+    return changed;
   }
 
   #review(batch: Batch): void {
