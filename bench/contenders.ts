@@ -69,7 +69,7 @@ export function trainCommand(machine: Machine, job: TrainingJob, ...flags: strin
   return machine.command('train', ...data, ...recipeFlags(job), '--json', ...flags);
 }
 
-function firstRows(job: TrainingJob): TrainingJob {
+export function firstRows(job: TrainingJob): TrainingJob {
   const { multiplyAdds, fewestSteps, mostSteps, epochs } = JAVASCRIPT_EPOCH;
   const affordable = Math.round(multiplyAdds / stepCost(job));
   const steps = Math.min(Math.max(affordable, fewestSteps), mostSteps);

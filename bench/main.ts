@@ -2,6 +2,7 @@ import { Machine } from './machine.js';
 import { type Options, parseOptions, type SuiteName } from './options.js';
 import { saveResults } from './report/results.js';
 import type { Section } from './report/section.js';
+import { browser } from './suites/browser.js';
 import { gpu } from './suites/gpu.js';
 import { prediction } from './suites/prediction.js';
 import { scaling } from './suites/scaling.js';
@@ -12,7 +13,16 @@ import { training } from './suites/training.js';
 
 type Suite = (machine: Machine, options: Options) => Promise<Section>;
 
-const suites: Record<SuiteName, Suite> = { training, prediction, startup, steadiness, scaling, tables, gpu };
+const suites: Record<SuiteName, Suite> = {
+  training,
+  prediction,
+  startup,
+  steadiness,
+  scaling,
+  tables,
+  browser,
+  gpu,
+};
 
 async function runSuite(name: SuiteName, machine: Machine, options: Options): Promise<void> {
   console.log(`\n## ${name}\n`);

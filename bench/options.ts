@@ -3,7 +3,15 @@ import { checkChoice } from '../dist/core/checks.js';
 import { UsageError } from '../dist/core/errors.js';
 import { drawWorkloads, type ImageSet, STANDARD_WORKLOADS, type Workload } from './workloads.js';
 
-export const SUITES = ['training', 'prediction', 'startup', 'steadiness', 'scaling', 'tables'] as const;
+export const SUITES = [
+  'training',
+  'prediction',
+  'startup',
+  'steadiness',
+  'scaling',
+  'tables',
+  'browser',
+] as const;
 /** These need hardware that few computers have, so they run only when named. */
 const ON_REQUEST = ['gpu'] as const;
 const CONTENDERS = ['command', 'library', 'jax', 'torch', 'sklearn', 'tfjs', 'jaxjs', 'onnx'] as const;

@@ -1,13 +1,13 @@
 import { Random } from '../../dist/core/random.js';
+import type { Examples } from '../data/synthetic.js';
 import { classCount } from '../workloads.js';
-import { type Epoch, readExamples, type TrainingJob } from './job.js';
+import type { Epoch, TrainingJob } from './job.js';
 
 /** Takes one step on a batch and its one-hot labels, and gives the batch's mean loss. */
 export type Step = (x: Float32Array, y: Float32Array, rows: number) => number;
 
 /** The loop of the JavaScript peers. Batches are gathered here, which is quicker than their own gathers. */
-export function timeEpochs(job: TrainingJob, step: Step): Epoch[] {
-  const { x, y } = readExamples(job);
+export function timeEpochs(job: TrainingJob, { x, y }: Examples, step: Step): Epoch[] {
   const values = x instanceof Uint8Array ? Float32Array.from(x).map((pixel) => pixel / 255) : x;
   const [columns, classes] = [job.layers[0], classCount(job)];
   const random = new Random(0);

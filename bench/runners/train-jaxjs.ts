@@ -1,5 +1,5 @@
 import { requirePeer } from '../paths.js';
-import { printResult, readJob, readWeights, type TrainingJob } from './job.js';
+import { printResult, readExamples, readJob, readWeights, type TrainingJob } from './job.js';
 import { timeEpochs } from './peer-loop.js';
 
 /** Every use of an array consumes it; `ref` makes one more use. */
@@ -85,7 +85,7 @@ let states = readWeights(job)
 let steps = 0;
 let seed = 0;
 
-const history = timeEpochs(job, (x, y, rows) => {
+const history = timeEpochs(job, readExamples(job), (x, y, rows) => {
   steps++;
   const keys = job.dropout > 0 ? job.layers.slice(2).map(() => random.key(seed++)) : [];
   const [batch, labels] = [x, y].map((values) => array(values, rows, values.length / rows));

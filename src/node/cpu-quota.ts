@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path/posix';
 
 /**
@@ -7,8 +7,12 @@ import { dirname, join } from 'node:path/posix';
  */
 export function cpuQuota(root = '/'): number {
   const read = (path: string): string => {
-    const file = join(root, path);
-    return existsSync(file) ? readFileSync(file, 'utf8').trim() : '';
+    try {
+      return readFileSync(join(root, path), 'utf8').trim();
+    } catch {
+      // There is no such group, or a sandbox keeps it from us.
+      return '';
+    }
   };
   const limitOf = (group: string): number => {
     const unified = read(`sys/fs/cgroup${group}/cpu.max`);

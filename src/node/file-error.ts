@@ -1,4 +1,3 @@
-import { getSystemErrorMap } from 'node:util';
 import { SteepestError } from '../core/errors.js';
 
 /** A file or a download that the system could not give or take. */
@@ -8,7 +7,9 @@ export class FileError extends SteepestError {
 
 /** Words a failure of the system for users, after `action`. Any other error is passed on as it is. */
 export function explain(cause: unknown, action: string): unknown {
-  const { errno, syscall } = cause as NodeJS.ErrnoException;
+  const { errno, syscall, message } = cause as NodeJS.ErrnoException;
   if (errno === undefined || syscall === undefined) return cause;
-  return new FileError(`${action}: ${getSystemErrorMap().get(errno)?.[1] ?? `error ${errno}`}.`, { cause });
+  // As in "ENOENT: no such file or directory, open 'a'". Bun and Deno lack `getSystemErrorMap`.
+  const [, reason = message] = /^\w+: ([^,]+)/.exec(message) ?? [];
+  return new FileError(`${action}: ${reason}.`, { cause });
 }

@@ -9,11 +9,17 @@ import { wideVectorsAreOn } from './wide-vectors.js';
 const WORKER_SOURCE = `import('node:worker_threads').then(({ workerData }) => (${SERVE_SOURCE})(workerData))`;
 
 let cores: number | undefined;
-let refusal: string | undefined;
+let refusal = /^1\.[0-4]\./.test(process.versions.bun ?? '')
+  ? 'One thread, because Bun before 1.5 can crash when a worker that shares WebAssembly memory ends.'
+  : undefined;
 
 export const host: Host = {
   cores: () => {
-    cores ??= Math.max(1, Math.min(availableParallelism(), Math.round(cpuQuota())));
+    // Deno would ask its user for every permission before it read /proc.
+    cores ??= Math.min(
+      availableParallelism(),
+      process.versions.deno ? Infinity : Math.max(1, Math.round(cpuQuota())),
+    );
     return cores;
   },
 

@@ -129,7 +129,9 @@ export async function problems() {
 export function variants() {
   const recipes = [
     ...ACTIVATIONS.map((activation) => [activation, { ...SMALL, hidden: [7, 5], epochs: 2, activation }]),
-    ...PRESETS.map((preset) => [preset, { preset, epochs: 2 }]),
+    ...PRESETS.map((preset) => [preset, { preset, epochs: 5, lr: 0.02 }]),
+    ['averaged', { ...AUTO, networks: 3 }],
+    ['lbfgs', { hidden: [], optimizer: 'lbfgs' }],
   ];
   return Object.fromEntries(
     ['kind', 'price', 'tags'].flatMap((target) =>
