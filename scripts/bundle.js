@@ -22,7 +22,12 @@ await writeFile('dist/export/runtime-text.js', `export const RUNTIME = ${JSON.st
 // Node spends longer on finding and linking a module than on its code, so it gets a few large ones.
 // The library's entries share chunks, and so classes. Browsers' bundlers get the modules as they are.
 const NODE_BUNDLES = {
-  'dist/library': { index: 'dist/index.js', node: 'dist/node/index.js', export: 'dist/export/index.js' },
+  'dist/library': {
+    index: 'dist/index.js',
+    node: 'dist/node/index.js',
+    export: 'dist/export/index.js',
+    report: 'dist/report/index.js',
+  },
   'dist/command': { steepest: 'dist/cli/main.js' },
 };
 // Few runs load these, and those that do can afford it.

@@ -24,6 +24,7 @@ export const COMMANDS: Record<string, Command> = {
     options: [
       ...namesIn('Data', 'Reading', 'Network', 'Training', 'Running'),
       'out',
+      'report',
       'allClasses',
       'json',
       'quiet',
@@ -34,7 +35,7 @@ export const COMMANDS: Record<string, Command> = {
     operands: ['<model>', '<data>'],
     summary: 'Score a model on labelled rows, beside a baseline',
     examples: ['steepest evaluate penguins.safetensors test.csv'],
-    options: ['labels', ...USING_A_MODEL, 'allClasses', 'json'],
+    options: ['labels', ...USING_A_MODEL, 'report', 'allClasses', 'json'],
     load: () => import('./commands/evaluate.js'),
   },
   predict: {

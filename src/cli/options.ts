@@ -139,6 +139,7 @@ export const OPTION_GROUPS = {
   Output: {
     to: choice(['js', 'onnx'], 'The format, by default from the extension of --out'),
     out: { ...text('FILE', 'Where to write the model or the predictions'), short: 'o' },
+    report: text('FILE', 'Write an HTML page with charts, mistakes and the recipe'),
     format: choice(['csv', 'jsonl'], 'The form of the predictions (default csv)'),
     keep: repeatable(text('COLUMN', 'An input column to copy beside the predictions')),
     allClasses: toggle('List every class, where only the weakest would be'),

@@ -20,7 +20,7 @@ export function isGzip(head: Uint8Array): boolean {
   return head[0] === 0x1f && head[1] === 0x8b;
 }
 
-export function damagedGzip(file: string, cause: unknown): DataError {
+export function damagedGzip(file: string | undefined, cause: unknown): DataError {
   return new DataError('the gzip data is cut short or damaged; get the file again.', { file }, { cause });
 }
 

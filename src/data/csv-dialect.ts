@@ -45,7 +45,9 @@ export function isNumeral(text: string): boolean {
 export function findDialect(sample: string, final: boolean, given: string | undefined): Dialect {
   const delimiter = given === '\\t' || given === 'tab' ? '\t' : given;
   if (delimiter !== undefined && !/^[^"\r\n]+$/.test(delimiter)) {
-    throw new UsageError(`delimiter cannot be ${quote(delimiter)}; give one such as "," or ";" or "tab".`);
+    throw new UsageError(
+      `\`delimiter\` cannot be ${quote(delimiter)}; give one such as "," or ";" or "tab".`,
+    );
   }
   const newline =
     /\r(?![\r\n])/.test(sample) && !/^[^"]*\n/.test(sample) && !sample.includes('\r\n') ? '\r' : '\n';
@@ -101,7 +103,7 @@ export function findDecimal(
     if (votes['.'] + votes[','] > ROWS_TO_JUDGE_BY) break;
   }
   if (doubtful !== undefined && votes['.'] + votes[','] === 0) {
-    const problem = `${quote(doubtful.trim())} could have a decimal mark or a thousands mark; set decimal to "." or ",".`;
+    const problem = `${quote(doubtful.trim())} could have a decimal mark or a thousands mark; set \`decimal\` to "." or ",".`;
     throw new DataError(problem, { file });
   }
   if (votes[','] > votes['.']) return ',';

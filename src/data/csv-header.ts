@@ -40,7 +40,7 @@ export function findLayout(rows: readonly string[][], { source, schema, header }
   if (header ?? (known >= 0 || !(schema ? fitsSchema(first, schema) : isData(first, body)))) {
     if (header === undefined && known < 0 && first.some(isNumeral)) {
       notes.push(
-        'The first row was taken as a header, though it holds numbers; set header to false if it is data.',
+        'The first row was taken as a header, though it holds numbers; turn `header` off if it is data.',
       );
     }
     return { names: uniqueNames(first), header: first, skip: skip + 1, notes };

@@ -29,7 +29,7 @@ export class CsvReader {
 
   constructor(options: ReadOptions, fixedKinds: boolean) {
     if (![undefined, '.', ','].includes(options.decimal)) {
-      throw new UsageError(`decimal cannot be ${quote(options.decimal)}; choose "." or ",".`);
+      throw new UsageError(`\`decimal\` cannot be ${quote(options.decimal)}; choose "." or ",".`);
     }
     this.#options = options;
     this.#fixedKinds = fixedKinds;
@@ -54,7 +54,7 @@ export class CsvReader {
     const text = this.#pending;
     const { source } = this.#options;
     if (text.includes('\0')) {
-      const problem = 'this is not a text table; save it as CSV in UTF-8, or set encoding if it is UTF-16.';
+      const problem = 'this is not a text table; save it as CSV in UTF-8, or set `encoding` if it is UTF-16.';
       throw new DataError(problem, {
         file: source,
         line: this.#line + lineBreaks(text, text.indexOf('\0'), '\n'),

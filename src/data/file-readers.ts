@@ -1,8 +1,9 @@
 // The public readers of matrices and images. Like those of tables, each loads its code when first called.
 
 import { DataError } from '../core/errors.js';
-import { type ByteSource, damagedGzip, fromBytes, isGzip } from './byte-reader.js';
+import { type ByteSource, fromBytes, isGzip } from './byte-reader.js';
 import type { Dataset, SourceTable } from './dataset.js';
+import { gunzipped } from './gunzip.js';
 import type { ImageFile, ImageSize } from './images/images.js';
 import type { LibsvmOptions } from './libsvm.js';
 
@@ -58,10 +59,7 @@ export async function readImages(files: readonly ImageFile[], size?: ImageSize):
 
 async function open({ name, bytes }: NamedBytes): Promise<ByteSource> {
   if (!isGzip(bytes)) return fromBytes(bytes, name);
-  const stream = new Blob([bytes as BlobPart]).stream().pipeThrough(new DecompressionStream('gzip'));
-  try {
-    return fromBytes(new Uint8Array(await new Response(stream).arrayBuffer()), name);
-  } catch (cause) {
-    throw damagedGzip(name, cause);
-  }
+  const chunks: BlobPart[] = [];
+  for await (const chunk of gunzipped([bytes], name)) chunks.push(chunk as BlobPart);
+  return fromBytes(new Uint8Array(await new Blob(chunks).arrayBuffer()), name);
 }

@@ -1,5 +1,6 @@
 import { DataError, LimitError, UsageError } from '../core/errors.js';
 import { quote } from './cells.js';
+import { gunzipped } from './gunzip.js';
 import { type ReadOptions, TABLE_LIMITS } from './table.js';
 
 /** A file's bytes, whole or as a stream; gzipped or not. */
@@ -17,7 +18,7 @@ export async function* textBlocks(
   try {
     decoder = new TextDecoder(encoding, { fatal: true });
   } catch (cause) {
-    throw new UsageError(`encoding cannot be ${quote(encoding)}; try utf-8, utf-16le or windows-1252.`, {
+    throw new UsageError(`\`encoding\` cannot be ${quote(encoding)}; try utf-8, utf-16le or windows-1252.`, {
       cause,
     });
   }
@@ -25,7 +26,7 @@ export async function* textBlocks(
     try {
       return decoder.decode(block, { stream: block !== undefined });
     } catch (cause) {
-      const remedy = 'save it as UTF-8, or set encoding to its own, such as windows-1252 or utf-16le';
+      const remedy = 'save it as UTF-8, or set `encoding` to its own, such as windows-1252 or utf-16le';
       throw new DataError(
         `this is not ${decoder.encoding.toUpperCase()} text; ${remedy}.`,
         { file: source },
@@ -42,40 +43,4 @@ export async function* textBlocks(
 export function rowTooLong(file: string | undefined, line: number): LimitError {
   const problem = `this row is over ${TABLE_LIMITS.rowLength} characters long; look for an unclosed quote or bracket.`;
   return new LimitError(problem, { file, line });
-}
-
-async function* gunzipped(
-  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
-  file: string | undefined,
-): AsyncGenerator<Uint8Array> {
-  const rest = (async function* () {
-    for await (const chunk of chunks) if (chunk.length > 0) yield chunk;
-  })();
-  try {
-    const { value: first } = await rest.next();
-    if (first === undefined) return;
-    // No text starts with gzip's first byte, a control character.
-    if (first[0] !== 0x1f) {
-      yield first;
-      yield* rest;
-      return;
-    }
-    const compressed = new ReadableStream({
-      start: (controller) => controller.enqueue(first),
-      pull: async (controller) => {
-        const { value } = await rest.next();
-        if (value) controller.enqueue(value);
-        else controller.close();
-      },
-    });
-    const reader = compressed.pipeThrough(new DecompressionStream('gzip')).getReader();
-    const refuse = (cause: unknown): never => {
-      throw new DataError('this gzip file is damaged or cut short; fetch it again.', { file }, { cause });
-    };
-    for (let read = await reader.read().catch(refuse); !read.done; read = await reader.read().catch(refuse)) {
-      yield read.value;
-    }
-  } finally {
-    await rest.return();
-  }
 }

@@ -23,6 +23,8 @@ export interface TrainingPlan {
   readonly recipe: Recipe;
   readonly trainingRows: number;
   readonly validationRows: number;
+  /** The numbers of the rows that the finished model will not have been trained on. */
+  readonly heldOut: Uint32Array;
   /** The network's input and output widths, and its count of weights. */
   readonly inputs: number;
   readonly outputs: number;

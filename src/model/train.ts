@@ -1,5 +1,6 @@
 import { openBackend } from '../backends/choose.js';
 import { UsageError } from '../core/errors.js';
+import type { Dataset } from '../data/dataset.js';
 import type { Table } from '../data/table.js';
 import { describeFeatures } from '../features/describe.js';
 import type { Evaluation, Task } from '../metrics/evaluation.js';
@@ -18,6 +19,7 @@ import { type Lesson, type Problem, prepare, readLesson } from './prepare.js';
 import { type Rehearsal, rehearse } from './rehearsal.js';
 import { leavesModelOpen } from './resolve-recipe.js';
 import type { Split } from './split.js';
+import { withSuggestions } from './suggestions.js';
 import { outputCount } from './targets.js';
 
 /** Enough rows to tell a model from guessing. */
@@ -42,15 +44,19 @@ export function train<Y extends Labels, Named extends Task = Task>(
   data: LabelledMatrix<Y>,
   options?: TrainOptions & { readonly task?: Named },
 ): Promise<Model<object, AnswerForLabels<Y, Named>>>;
-/** Trains a model on a table, as the readers give. */
-export function train(data: Table | LabelledMatrix, options?: TrainOptions): Promise<Model>;
+/** Trains a model on a table or a data set, as the readers give, with any target and test part that they found. */
+export function train(data: Table | Dataset | LabelledMatrix, options?: TrainOptions): Promise<Model>;
 export function train(
   data: Data,
   options: TrainOptions & { readonly target?: undefined; readonly resume: Uint8Array },
 ): Promise<Model>;
-export async function train(data: Data, options: TrainOptions = {}): Promise<Model<unknown, unknown>> {
+export async function train(
+  source: Data | Dataset,
+  given: TrainOptions = {},
+): Promise<Model<unknown, unknown>> {
   const started = performance.now();
-  checkOptions(options);
+  checkOptions(given);
+  const [data, options] = withSuggestions(source, given);
   const backend = await openBackend(options.backend);
   const notes: string[] = [];
   const note = (text: string): void => {
@@ -141,6 +147,7 @@ function planOf({ features, targets, recipe, split }: Problem, { trainer, histor
     recipe,
     trainingRows: split.training.length,
     validationRows: split.validation.length,
+    heldOut: split.validation.slice(),
     inputs: features.width,
     outputs: outputCount(targets),
     parameters: trainer.parameters.reduce((count, { node }) => count + node.values.length, 0),

@@ -47,13 +47,13 @@ test('gzip is undone, and a cut gzip file is refused', async () => {
   assert.deepEqual(cellsOf(await readCsv(inPieces(zipped, 1))), CELLS);
   await assert.rejects(
     readCsv(zipped.subarray(0, -9), { source: 'a.gz' }),
-    /a\.gz: this gzip file is damaged/,
+    /a\.gz: the gzip data is cut short or damaged/,
   );
 });
 
 test('another encoding is refused with the remedy, and read when named', async () => {
   const latin = Buffer.from(CLEAN, 'latin1');
-  await assert.rejects(readCsv(latin), /not UTF-8 text; save it as UTF-8, or set encoding/);
+  await assert.rejects(readCsv(latin), /not UTF-8 text; save it as UTF-8, or set `encoding`/);
   assert.deepEqual(cellsOf(await readCsv(latin, { encoding: 'windows-1252' })), CELLS);
   const wide = Buffer.from(`\uFEFF${CLEAN}`, 'utf16le');
   assert.deepEqual(cellsOf(await readCsv(wide, { encoding: 'utf-16le' })), CELLS);
@@ -85,7 +85,7 @@ test('a row of totals is skipped with a note, but a category named Total stays',
 
 test('an ambiguous decimal mark is an error that names the option', async () => {
   const text = 'a;b\n1,234;x\n2,500;y\n';
-  await assert.rejects(csv(text), /"1,234" could have a decimal mark or a thousands mark; set decimal/);
+  await assert.rejects(csv(text), /"1,234" could have a decimal mark or a thousands mark; set `decimal`/);
   assert.deepEqual(cellsOf(await csv(text, { decimal: ',' })).a, [1.234, 2.5]);
   assert.deepEqual(cellsOf(await csv(text, { decimal: '.' })).a, [1234, 2500]);
 });

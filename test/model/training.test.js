@@ -9,6 +9,7 @@ import {
   dense,
   exponentialDecay,
   load,
+  loadDigits,
   relu,
   sequential,
   softmax,
@@ -404,7 +405,7 @@ test('a dense matrix reaches the backend uncopied, and a sparse one goes straigh
 
 test('the process exits by itself after training on two threads, and after a callback throws', () => {
   const script = `
-    import { train } from 'steepest';
+    import { train, loadDigits } from 'steepest';
     const values = Float32Array.from({ length: 512 * 256 }, (_, at) => Math.sin(at));
     const data = { x: { rows: 512, columns: 256, values }, y: Array.from({ length: 512 }, (_, row) => row % 2) };
     const options = { hidden: [256], batchSize: 128, epochs: 20, threads: 2 };
@@ -460,4 +461,24 @@ test("one gradient and then 2,000 steps of none leave no subnormal in the optimi
     const { tensors } = readCheckpoint(checkpoints[0]).state;
     assert.deepEqual([tensors.get('0.weight:m')[0], tensors.get('0.weight:v')[0] > 1e-6], [0, true]);
   }
+});
+
+test('a data set from a reader brings its own target, task and test rows', async () => {
+  const digits = await loadDigits();
+  const model = await train(digits, { hidden: [], epochs: 2 });
+  assert.deepEqual(
+    [model.task, model.targets, model.test.rows],
+    ['classify', digits.train.target, digits.test.rows],
+  );
+  const numbers = {
+    rows: 4,
+    columns: [
+      { kind: 'numbers', name: 'a', values: Float64Array.of(1, 5, 2, 7) },
+      { kind: 'numbers', name: 'b', values: Float64Array.of(0.5, 1.5, 0.5, 1.5) },
+    ],
+    target: ['b'],
+    task: 'classify',
+  };
+  assert.deepEqual((await train(numbers, { epochs: 1 })).classes, [0.5, 1.5]);
+  assert.deepEqual((await train(numbers, { epochs: 1, target: 'a' })).targets, ['a']);
 });

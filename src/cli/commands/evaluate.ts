@@ -4,9 +4,12 @@ import { loadModel } from '../../node/models.js';
 import { evaluationBlocks } from '../display/evaluation.js';
 import { results } from '../display/screen.js';
 import type { Flags } from '../options.js';
+import { checkOutput } from '../outputs.js';
 import { dataOptions, note, requireLabels } from '../reading.js';
+import { writeReport } from '../report.js';
 
 export async function run([path, source]: readonly string[], flags: Flags): Promise<void> {
+  await checkOutput('--report', flags.report, [path, source, flags.labels]);
   const model = await loadModel(path, { backend: flags.backend, threads: flags.threads });
   const table = await readTable(source, layoutOf(model), dataOptions(flags));
   requireLabels(table, '--labels');
@@ -14,4 +17,5 @@ export async function run([path, source]: readonly string[], flags: Flags): Prom
   for (const text of [...(table.notes ?? []), ...evaluation.notes]) note(text);
   if (flags.json) results.json(evaluation);
   else results.print(...evaluationBlocks(results, 'Scores', evaluation, flags.allClasses));
+  await writeReport(flags, model, source, table);
 }

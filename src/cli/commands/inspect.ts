@@ -1,13 +1,14 @@
+import { figure, printable } from '../../core/format.js';
 import { strongestFeatures } from '../../model/strongest.js';
 import { loadModel } from '../../node/models.js';
+import { describeRun } from '../../report/summary.js';
 import { lossCurves } from '../display/curve.js';
 import { crossValidationBlock } from '../display/folds.js';
-import { figure } from '../display/numbers.js';
-import { describeRun, outlineBlocks } from '../display/plan.js';
+import { outlineBlocks } from '../display/plan.js';
 import { describeEpoch } from '../display/progress.js';
 import { results } from '../display/screen.js';
 import { strongestBlock } from '../display/strongest.js';
-import { printable, wrap } from '../display/text.js';
+import { wrap } from '../display/text.js';
 import { type Flags, withFlagNames } from '../options.js';
 
 export async function run([path]: readonly string[], flags: Flags): Promise<void> {

@@ -1,4 +1,5 @@
 import { SteepestError, UsageError } from '../../core/errors.js';
+import { grouped } from '../../core/format.js';
 import type { Dataset } from '../../data/dataset.js';
 import type { Model } from '../../model/model.js';
 import type { TrainingPlan, TrainOptions } from '../../model/options.js';
@@ -6,16 +7,17 @@ import { readDataset, readTable } from '../../node/data.js';
 import { layoutOf, layoutOfTable } from '../../node/layout.js';
 import { STANDARD_INPUT } from '../../node/open-file.js';
 import { writeAtomically } from '../../node/write.js';
+import { describeRun } from '../../report/summary.js';
 import { evaluationBlocks } from '../display/evaluation.js';
-import { crossValidationBlock, describeFold, describeTrial } from '../display/folds.js';
-import { grouped } from '../display/numbers.js';
-import { describeRun, outlineBlocks } from '../display/plan.js';
+import { crossValidationBlock, describeFold, trialLine } from '../display/folds.js';
+import { outlineBlocks } from '../display/plan.js';
 import { describeEpoch, ProgressView } from '../display/progress.js';
 import { notes, results } from '../display/screen.js';
 import { wrap } from '../display/text.js';
 import { type Flags, namesIn } from '../options.js';
 import { checkOutput, INTERRUPTED } from '../outputs.js';
 import { dataOptions, note, requireLabels } from '../reading.js';
+import { writeReport } from '../report.js';
 
 /** The flags that the library takes as they are. */
 const PASSED_ON = [
@@ -51,14 +53,10 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
 
   const interrupt = new AbortController();
   let view: ProgressView | undefined;
+  let heldOut: Uint32Array | undefined;
   const { checkpoint, out } = flags;
-  // What the format suggests gives way to the user's target, and to a stored model's own.
-  const retargeted = flags.target?.some((name) => !data.train.target?.includes(name));
-  const suggested = from || resume || retargeted ? undefined : data.train;
   const model = await train(data.train, {
     ...options,
-    target: flags.target ?? suggested?.target,
-    task: flags.task ?? suggested?.task,
     test: data.test,
     from,
     resume,
@@ -66,11 +64,12 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
     signal: interrupt.signal,
     onNote: note,
     onFold: flags.quiet ? undefined : (record) => notes.print(wrap(describeFold(record), notes.width, '  ')),
-    onTrial: flags.quiet ? undefined : (trial) => notes.print(wrap(describeTrial(trial), notes.width, '  ')),
+    onTrial: flags.quiet ? undefined : (trial) => notes.print(wrap(trialLine(trial), notes.width, '  ')),
     onStart: (plan) => {
       // From here on there is something to keep. A second Ctrl-C ends the process at once.
       const stop = (): void => interrupt.abort(new SteepestError('Interrupted before the first step.'));
       process.once('SIGINT', stop).once('SIGTERM', stop);
+      heldOut = plan.heldOut;
       view = flags.quiet ? undefined : announce(plan, data, flags);
     },
     onProgress: (progress) => view?.progress(progress),
@@ -81,11 +80,21 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
   if (model.ending === 'aborted') process.exitCode = INTERRUPTED;
   if (flags.json) printJson(model);
   else printSummary(model, flags);
+  // Last, so that nothing else is lost if it fails.
+  if (data.test) await writeReport(flags, model, source, data.test, { role: 'test' });
+  else
+    await writeReport(
+      flags,
+      model,
+      source,
+      data.train,
+      heldOut?.length ? { role: 'validation', rows: heldOut } : { role: 'training' },
+    );
 }
 
 async function checkFiles(
   source: string,
-  { labels, test, testLabels, out, checkpoint, resume, from }: Flags,
+  { labels, test, testLabels, out, report, checkpoint, resume, from }: Flags,
 ): Promise<void> {
   if (testLabels && !test)
     throw new UsageError('--test-labels needs --test, which names the rows that they belong to.');
@@ -94,6 +103,7 @@ async function checkFiles(
     throw new UsageError('Standard input can be read only once; give a file for the others.');
   }
   await checkOutput('--out', out, [...inputs, checkpoint, resume, from]);
+  await checkOutput('--report', report, [...inputs, out, checkpoint, resume, from]);
   await checkOutput('--checkpoint', checkpoint, [...inputs, from]);
 }
 

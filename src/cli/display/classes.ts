@@ -1,7 +1,8 @@
+import { grouped, percent, printable } from '../../core/format.js';
 import type { ClassScore } from '../../metrics/evaluation.js';
-import { grouped, percent } from './numbers.js';
+import { confusionsOf } from '../../report/summary.js';
 import type { Screen } from './screen.js';
-import { padEnd, printable, shorten, table, widest, widthOf, wrap } from './text.js';
+import { padEnd, shorten, table, widest, widthOf, wrap } from './text.js';
 
 /** With more classes than this, only the weakest are listed. */
 const MOST_LISTED = 26;
@@ -82,14 +83,9 @@ function confusionGrid(screen: Screen, names: readonly string[], confusion: Conf
 }
 
 function commonestMistakes(screen: Screen, names: readonly string[], confusion: Confusion): string[] {
-  const mistakes: { count: number; actual: number; predicted: number }[] = [];
-  for (const [actual, counts] of confusion.entries()) {
-    for (const [predicted, count] of counts.entries()) {
-      if (count > 0 && actual !== predicted) mistakes.push({ count, actual, predicted });
-    }
-  }
+  const mistakes = confusionsOf(confusion);
   if (mistakes.length === 0) return [];
-  const shown = mistakes.sort((a, b) => b.count - a.count).slice(0, MOST_CONFUSIONS);
+  const shown = mistakes.slice(0, MOST_CONFUSIONS);
   const total = (some: typeof mistakes): string => grouped(some.reduce((sum, { count }) => sum + count, 0));
   const room = (screen.width - 6 - Math.max(4, grouped(shown[0].count).length)) >> 1;
   const rows = shown.map(({ count, actual, predicted }) => [

@@ -1,5 +1,5 @@
+import { figure } from '../../core/format.js';
 import type { EpochRecord } from '../../model/history.js';
-import { figure } from './numbers.js';
 import type { Screen } from './screen.js';
 import { padEnd, widest } from './text.js';
 

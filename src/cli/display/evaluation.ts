@@ -1,17 +1,9 @@
+import { counted, figure, fixed, printable } from '../../core/format.js';
 import type { Evaluation, RegressionEvaluation } from '../../metrics/evaluation.js';
+import { BASELINES, figuresOf } from '../../report/summary.js';
 import { classTable, confusionMatrix, heading } from './classes.js';
-import { counted, figure, fixed, percent } from './numbers.js';
 import type { Screen } from './screen.js';
-import { printable, shorten, table } from './text.js';
-
-/** A figure's name, the model's value, the baseline's, and how to write them. */
-type Figure = readonly [string, number | undefined, number?, ((value: number) => string)?];
-
-const BASELINES = {
-  classify: 'the commonest class',
-  multilabel: 'the commonest labels',
-  regress: 'the mean',
-};
+import { shorten, table } from './text.js';
 
 /** The details, and then the main figures, which thus stay in view. */
 export function evaluationBlocks(
@@ -39,35 +31,6 @@ export function evaluationBlocks(
       ...table([['', screen.dim('model'), screen.dim('baseline')], ...rows]),
     ],
   ];
-}
-
-function figuresOf(scores: Evaluation): Figure[] {
-  const loss: Figure = ['loss', scores.loss, scores.baseline.loss];
-  switch (scores.task) {
-    case 'classify':
-      return [
-        ['accuracy', scores.accuracy, scores.baseline.accuracy, percent],
-        loss,
-        ['macro F1', scores.macroF1, undefined, fixed],
-        ['ROC AUC', scores.rocAuc, undefined, fixed],
-        ['calibration error', scores.calibrationError, undefined, fixed],
-      ];
-    case 'multilabel':
-      return [
-        ['micro F1', scores.microF1, scores.baseline.microF1, fixed],
-        loss,
-        ['macro F1', scores.macroF1, undefined, fixed],
-        ['ROC AUC', scores.rocAuc, undefined, fixed],
-        ['all labels right', scores.exactMatch, undefined, percent],
-      ];
-    case 'regress':
-      return [
-        ['RMSE', scores.rmse, scores.baseline.rmse],
-        ['MAE', scores.mae, scores.baseline.mae],
-        ['R²', scores.r2, scores.baseline.r2, fixed],
-        loss,
-      ];
-  }
 }
 
 function targetTable(screen: Screen, { targets }: RegressionEvaluation): string[] {

@@ -1,5 +1,6 @@
+import { counted, figure, fixed, percent } from '../../core/format.js';
 import type { CrossValidation, FoldRecord, Trial } from '../../model/history.js';
-import { counted, figure, fixed, percent } from './numbers.js';
+import { describeTrial } from '../../report/summary.js';
 import { describeScore } from './progress.js';
 import type { Screen } from './screen.js';
 import { table } from './text.js';
@@ -15,9 +16,8 @@ export function describeFold({ fold, folds, rows, score }: FoldRecord): string {
   return `fold ${fold}/${folds}, ${counted(rows, 'row')}: ${describeScore(score).join(', ')}`;
 }
 
-export function describeTrial({ hidden, optimizer, epochs, weightDecay, validation }: Trial): string {
-  const setting = optimizer === 'lbfgs' ? `weight decay ${weightDecay}` : counted(epochs, 'epoch');
-  return `trial: ${hidden.length > 0 ? 'network' : 'linear'}, ${setting}: ${describeScore(validation).join(', ')}`;
+export function trialLine(trial: Trial): string {
+  return `trial: ${describeTrial(trial)}: ${describeScore(trial.validation).join(', ')}`;
 }
 
 export function crossValidationBlock(screen: Screen, result: CrossValidation | undefined): string[] {

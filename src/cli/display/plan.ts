@@ -1,20 +1,18 @@
+import { grouped, printable } from '../../core/format.js';
 import type { ColumnSummary } from '../../features/describe.js';
 import type { Label } from '../../metrics/evaluation.js';
-import type { Model } from '../../model/model.js';
 import type { TrainingPlan } from '../../model/options.js';
-import { PLAIN } from '../../model/presets.js';
-import { STEP_PARTS } from '../../model/recipe.js';
+import { activeRecipe, describeNetwork } from '../../report/summary.js';
 import { flagOf, OPTIONS, type OptionName } from '../options.js';
-import { counted, duration, grouped } from './numbers.js';
 import type { Screen } from './screen.js';
-import { definitions, padEnd, printable, shorten, widest, wrap } from './text.js';
+import { definitions, padEnd, shorten, widest, wrap } from './text.js';
 
 const MOST_CLASSES = 12;
 /** Past this many columns, those that were treated alike share a line. */
 const MOST_COLUMNS = 30;
 
 /** What a model is, whether it is about to be trained or has been. */
-type Outline = Omit<TrainingPlan, 'trainingRows' | 'validationRows' | 'backend' | 'epochsDone'>;
+type Outline = Omit<TrainingPlan, 'trainingRows' | 'validationRows' | 'heldOut' | 'backend' | 'epochsDone'>;
 
 /** The columns, then the task, the network, the recipe and any `more` facts. */
 export function outlineBlocks(
@@ -23,16 +21,12 @@ export function outlineBlocks(
   more: readonly string[][],
   allClasses = false,
 ): string[][] {
-  const { task, targets, classes, recipe, inputs, outputs, parameters } = outline;
+  const { task, targets, classes } = outline;
   const most = allClasses ? Infinity : MOST_CLASSES;
-  const widths = [inputs, ...[recipe.hidden].flat(), outputs];
   const facts = [
     ['task', `${task} ${listed(targets, most)}`],
     ...(classes ? [[task === 'classify' ? 'classes' : 'labels', listed(classes, most)]] : []),
-    [
-      'network',
-      `${widths.join(' → ')}, ${recipe.networks > 1 ? `${recipe.networks} averaged, ` : ''}${counted(parameters, 'weight')}`,
-    ],
+    ['network', describeNetwork(outline)],
     ...more,
   ];
   return [
@@ -48,26 +42,9 @@ export function outlineBlocks(
   ];
 }
 
-/** The recipe as the flags that would repeat it, without the parts that have no effect. */
-function recipeFlags({ recipe, columns }: Pick<Outline, 'recipe' | 'columns'>): string[] {
-  const isPlain = recipe.preset === 'plain';
-  const idle = [
-    ...(columns.some(({ kind }) => kind === 'number' || kind === 'date') ? [] : ['numbers']),
-    ...(columns.some(({ kind }) => kind === 'vector') ? [] : ['vectors']),
-    ...(recipe.schedule === 'exponential' ? [] : ['decayRate', 'decaySteps', 'staircase']),
-    ...(columns.some(({ detail }) => detail.includes(' pixels, ')) ? [] : ['augment']),
-    recipe.optimizer === 'sgd' ? 'beta2' : 'momentum',
-    ...(recipe.optimizer === 'lbfgs' ? STEP_PARTS : []),
-    ...(recipe.hidden.length > 0 ? [] : ['activation', 'dropout']),
-    ...(recipe.validation > 0 ? [] : ['patience', 'keepBest']),
-    // Under `plain`, these go without saying.
-    ...(['networks', 'init', 'beta2', 'keepBest'] as const).filter(
-      (part) => isPlain && recipe[part] === PLAIN[part],
-    ),
-  ];
-  return Object.entries(recipe).flatMap(([name, value]) => {
-    // Under `plain`, whatever is not named is off.
-    if (idle.includes(name) || (!value && isPlain && name !== 'seed')) return [];
+/** The recipe as the flags that would repeat it. */
+function recipeFlags(outline: Outline): string[] {
+  return activeRecipe(outline).flatMap(([name, value]) => {
     if (value === false) return OPTIONS[name as OptionName].negatable ? flagOf(`no-${name}`) : [];
     return value === true ? flagOf(name) : `${flagOf(name)} ${printable(value) || 'none'}`;
   });
@@ -102,21 +79,4 @@ function columnLines(screen: Screen, columns: readonly ColumnSummary[]): string[
 function listed(names: readonly Label[], most: number): string {
   const shown = names.slice(0, most).map(printable).join(', ');
   return names.length > most ? `${shown} and ${grouped(names.length - most)} more` : shown;
-}
-
-/** How training ended, and which epoch's weights the model holds. */
-export function describeRun({
-  history,
-  bestEpoch,
-  ending,
-  seconds,
-}: Pick<Model, 'history' | 'bestEpoch' | 'ending' | 'seconds'>): string {
-  const why = {
-    finished: '',
-    early: ', then stopped improving',
-    converged: ', to the optimum',
-    aborted: ', then interrupted',
-  }[ending];
-  const kept = bestEpoch < history.length ? `; kept epoch ${bestEpoch}, the best` : '';
-  return `${counted(history.length, 'epoch')} in ${duration(seconds)}${why}${kept}`;
 }

@@ -1,8 +1,8 @@
+import { duration, figure, percent, rate } from '../../core/format.js';
 import type { Score } from '../../metrics/evaluation.js';
 import type { EpochRecord, Progress } from '../../model/history.js';
 import type { TrainingPlan } from '../../model/options.js';
 import { lossCurves } from './curve.js';
-import { duration, figure, percent, rate } from './numbers.js';
 import type { Screen } from './screen.js';
 import { widthOf, wrap } from './text.js';
 

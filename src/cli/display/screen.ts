@@ -1,6 +1,7 @@
 import { styleText } from 'node:util';
+import { printable } from '../../core/format.js';
 import { withFlagNames } from '../options.js';
-import { printable, wrap } from './text.js';
+import { wrap } from './text.js';
 
 /** The width that text is laid out for in files and pipes. */
 const PIPE_WIDTH = 100;

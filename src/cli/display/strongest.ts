@@ -1,7 +1,7 @@
+import { grouped, printable } from '../../core/format.js';
 import type { StrongestFeatures } from '../../model/strongest.js';
-import { grouped } from './numbers.js';
 import type { Screen } from './screen.js';
-import { definitions, printable, shorten } from './text.js';
+import { definitions, shorten } from './text.js';
 
 const MOST_OUTPUTS = 30;
 

@@ -3,14 +3,6 @@ import { eastAsianWidth } from 'get-east-asian-width';
 
 const GAP = '  ';
 
-/** A user's text with its control characters spelled out, so that it cannot move the cursor or set colours. */
-export function printable(value: unknown): string {
-  return String(value).replace(
-    /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
-    (sign) => `\\u{${sign.charCodeAt(0).toString(16)}}`,
-  );
-}
-
 /** The cells that text takes on a terminal. */
 export function widthOf(text: string): number {
   if (/^[ -~]*$/.test(text)) return text.length;

@@ -39,3 +39,20 @@ export function rate(rowsPerSecond: number): string {
     ? `${Math.round(rowsPerSecond / 1e3)}k rows/s`
     : `${grouped(rowsPerSecond)} rows/s`;
 }
+
+/** A user's text with its control characters spelled out, so that it cannot move the cursor, set colours or reverse its neighbours. */
+export function printable(value: unknown): string {
+  return String(value).replace(
+    /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
+    (sign) => `\\u{${sign.charCodeAt(0).toString(16)}}`,
+  );
+}
+
+/** Text of at most `most` characters. */
+export function clipped(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most - 1).replace(/\p{Cs}$/u, '')}…` : text;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

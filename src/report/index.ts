@@ -1,0 +1,91 @@
+import { checkOptionNames } from '../core/checks.js';
+import type { Data } from '../model/data.js';
+import type { Model } from '../model/model.js';
+import { SCRIPT, SCRIPT_HASH, STYLE } from './assets.js';
+import { findImportance } from './findings/importance.js';
+import { type Sitting, type SittingOptions, withSitting } from './findings/sitting.js';
+import { html, Markup } from './markup.js';
+import { name, type Section } from './parts.js';
+import { calibrationSection } from './sections/calibration.js';
+import { classesSection } from './sections/classes.js';
+import { columnsSection } from './sections/columns.js';
+import { fitSection } from './sections/fit.js';
+import { learningSection } from './sections/learning.js';
+import { mistakesSection } from './sections/mistakes.js';
+import { cautions, noteList, purpose, scoreboard } from './sections/overview.js';
+import { recipeSection } from './sections/recipe.js';
+import { weightsSection } from './sections/weights.js';
+
+export interface ReportOptions extends SittingOptions {
+  /** The page's heading. */
+  readonly title?: string;
+  /** What the rows were to the model. The page says so, and warns where that flatters the figures. */
+  readonly role?: 'test' | 'validation' | 'training';
+  /** The command that repeats the run. By default the page shows a call of `train`. */
+  readonly command?: string;
+}
+
+/** The page can fetch nothing, and runs no script but its own. */
+const POLICY = `default-src 'none'; img-src data:; font-src data:; style-src 'unsafe-inline'; script-src '${SCRIPT_HASH}'`;
+
+/** A whole HTML page on a model and, if labelled rows are given, on how it does on them. */
+export function report(model: Model<unknown, unknown>, data?: Data, options: ReportOptions = {}): string {
+  checkOptionNames('report', options, ['title', 'role', 'command', 'rows', 'backend', 'threads']);
+  return data
+    ? withSitting(model, data, options, (sitting) => page(model, options, sitting))
+    : page(model, options);
+}
+
+function page(
+  model: Model<unknown, unknown>,
+  { title = 'Model report', role, command }: ReportOptions,
+  sitting?: Sitting,
+): string {
+  const sections = [
+    learningSection(model),
+    ...(sitting ? findings(sitting) : []),
+    weightsSection(model),
+    recipeSection(model, command),
+  ].filter((section) => section !== undefined);
+  // Training keeps the notes on its test rows too, under a prefix.
+  const own = (sitting?.evaluation.notes ?? []).filter(
+    (note) => !model.notes.some((kept) => kept.endsWith(note)),
+  );
+  const notes = [...(sitting ? cautions(model, role) : []), ...model.notes, ...own];
+  return html`<!doctype html>
+    <html lang="en">
+    <head>
+      <meta charset="utf-8">
+      <meta http-equiv="Content-Security-Policy" content="${POLICY}">
+      <meta name="viewport" content="width=device-width, initial-scale=1">
+      <title>${title} · steepest</title>
+      <link rel="icon" href="data:,">
+      <style>${new Markup(STYLE)}</style>
+    </head>
+    <body>
+      <nav aria-label="Sections"><div><a class="brand" href="#top">steepest</a>${sections.map(({ name }) => html`<a href="#${name.toLowerCase()}">${name}</a>`)}</div></nav>
+      <main id="top">
+        <header>
+          <h1>${name(title)}</h1>
+          <p class="purpose">${purpose(model)}</p>
+          ${sitting && scoreboard(sitting.evaluation, role ?? '')}
+          ${noteList(notes)}
+        </header>
+        ${sections.map(({ name, title, lead, body }) => html`<section id="${name.toLowerCase()}"><h2>${title}</h2><p class="lead">${lead}</p>${body}</section>`)}
+      </main>
+      <script>${new Markup(SCRIPT)}</script>
+    </body>
+    </html>
+  `.text;
+}
+
+function findings(sitting: Sitting): (Section | undefined)[] {
+  const { evaluation } = sitting;
+  const importance = findImportance(sitting);
+  return [
+    evaluation.task === 'regress' ? fitSection(sitting) : classesSection(evaluation),
+    calibrationSection(sitting),
+    mistakesSection(sitting, importance),
+    columnsSection(sitting, importance),
+  ];
+}

@@ -1,0 +1,48 @@
+import { counted } from '../../core/format.js';
+
+function button(text: string, act: (button: HTMLButtonElement) => unknown): HTMLButtonElement {
+  const element = Object.assign(document.createElement('button'), { type: 'button', textContent: text });
+  element.addEventListener('click', () => act(element));
+  return element;
+}
+
+export function makeSortable(table: HTMLTableElement): void {
+  const [body] = table.tBodies;
+  const headings = [...table.rows[0].cells];
+  const collator = new Intl.Collator(undefined, { numeric: true });
+  const compare = (a: HTMLElement, b: HTMLElement): number =>
+    a.dataset.value
+      ? Number(a.dataset.value) - Number(b.dataset.value)
+      : collator.compare(a.textContent ?? '', b.textContent ?? '');
+  for (const [column, heading] of headings.entries()) {
+    const sort = (): void => {
+      const sign = heading.ariaSort === 'ascending' ? -1 : 1;
+      for (const other of headings) other.ariaSort = null;
+      heading.ariaSort = sign > 0 ? 'ascending' : 'descending';
+      body.append(...[...body.rows].sort((a, b) => sign * compare(a.cells[column], b.cells[column])));
+    };
+    heading.replaceChildren(button(heading.textContent ?? '', sort));
+  }
+}
+
+export function nameMarks(matrix: SVGElement): void {
+  const names: string[] = JSON.parse(matrix.dataset.names as string);
+  const readout = matrix.nextElementSibling as Element;
+  matrix.addEventListener('pointerover', ({ target }) => {
+    if (!(target instanceof SVGRectElement)) return;
+    const [actual, predicted] = [target.y, target.x].map(({ baseVal }) => names[baseVal.value]);
+    const outcome = actual === predicted ? 'predicted rightly' : `taken for ${predicted}`;
+    readout.textContent = `${counted(Number(target.dataset.rows), 'row')} of ${actual} ${outcome}`;
+  });
+}
+
+export function addCopyButton(block: HTMLElement): void {
+  // Pages served without TLS have no clipboard.
+  if (!navigator.clipboard) return;
+  const text = block.textContent ?? '';
+  const copy = async (element: HTMLButtonElement): Promise<void> => {
+    await navigator.clipboard.writeText(text);
+    element.textContent = 'Copied';
+  };
+  block.append(button('Copy', copy));
+}

@@ -1,0 +1,61 @@
+import { grouped } from '../../core/format.js';
+import type { Model } from '../../model/model.js';
+import { type Content, html } from '../markup.js';
+import { card, facts, name, row, type Section, table } from '../parts.js';
+import { activeRecipe, describeNetwork, describeRun } from '../summary.js';
+
+const MOST_COLUMNS = 200;
+
+export function recipeSection(model: Model<unknown, unknown>, command?: string): Section {
+  const recipe = activeRecipe(model);
+  const options = Object.entries({
+    target: model.targets.length > 1 ? model.targets : model.targets[0],
+    task: model.task,
+    ...Object.fromEntries(recipe),
+  })
+    .map(([key, value]) => `${key}: ${value === 'custom' ? '/* your own */' : JSON.stringify(value)}`)
+    .join(', ');
+  const repeat = command ?? `await train(rows, { ${options} });`;
+  const { columns } = model;
+  const columnRows = columns
+    .slice(0, MOST_COLUMNS)
+    .map((column) => [
+      name(column.name),
+      html`<span class="kind${column.kind === 'left out' && ' wrong'}">${column.kind}</span>`,
+      column.detail,
+    ]);
+  const run: [Content, Content][] = [
+    ['network', describeNetwork(model)],
+    ['trained', describeRun(model)],
+    ['backend', model.backend],
+  ];
+  return {
+    name: 'Recipe',
+    title: 'How to repeat it',
+    lead: 'On one runtime, the same rows, recipe and seed give the same weights.',
+    body: [
+      card(command ? 'Command' : 'Call', html`<pre><code>${repeat}</code></pre>`),
+      row(
+        card(
+          'Recipe',
+          facts(
+            recipe.map(([key, value]) => [
+              key.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`),
+              typeof value === 'boolean' ? (value ? 'yes' : 'no') : [value].flat().join(', ') || 'none',
+            ]),
+          ),
+        ),
+        card(
+          'Model',
+          [
+            html`<div class="lines">${facts(run)}</div>`,
+            table(['column', 'kind', 'treatment'], columnRows, 'brief'),
+          ],
+          columns.length > MOST_COLUMNS
+            ? `the first ${MOST_COLUMNS} of ${grouped(columns.length)} columns`
+            : undefined,
+        ),
+      ),
+    ],
+  };
+}
