@@ -21,6 +21,7 @@ export const PEERS: Readonly<
   jax: { title: 'JAX', from: 'python', packages: ['jax', 'optax'] },
   torch: { title: 'PyTorch', from: 'python', packages: ['torch'] },
   sklearn: { title: 'scikit-learn', from: 'python', packages: ['scikit-learn', 'pandas', 'pyarrow'] },
+  lightgbm: { title: 'LightGBM', from: 'python', packages: ['lightgbm', 'scikit-learn', 'pandas'] },
   tfjs: { title: 'TF.js', from: 'npm', packages: ['@tensorflow/tfjs', '@tensorflow/tfjs-backend-wasm'] },
   jaxjs: { title: 'jax-js', from: 'npm', packages: ['@jax-js/jax'] },
   onnx: { title: 'ONNX Runtime', from: 'npm', packages: ['onnxruntime-node', 'onnx-proto'] },

@@ -4,6 +4,8 @@ import { saveResults } from './report/results.js';
 import type { Section } from './report/section.js';
 import { browser } from './suites/browser.js';
 import { gpu } from './suites/gpu.js';
+import { accuracy, best } from './suites/accuracy.js';
+import { lbfgs } from './suites/lbfgs.js';
 import { prediction } from './suites/prediction.js';
 import { scaling } from './suites/scaling.js';
 import { startup } from './suites/startup.js';
@@ -21,7 +23,7 @@ const suites: Record<SuiteName, Suite> = {
   scaling,
   tables,
   browser,
-  gpu,
+  gpu, accuracy, lbfgs, best,
 };
 
 async function runSuite(name: SuiteName, machine: Machine, options: Options): Promise<void> {

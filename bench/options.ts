@@ -12,9 +12,11 @@ export const SUITES = [
   'tables',
   'browser',
 ] as const;
-/** These need hardware that few computers have, so they run only when named. */
-const ON_REQUEST = ['gpu'] as const;
-const CONTENDERS = ['command', 'library', 'jax', 'torch', 'sklearn', 'tfjs', 'jaxjs', 'onnx'] as const;
+/** The suites behind docs/accuracy.md. */
+export const ACCURACY_SUITES = ['accuracy', 'lbfgs', 'best'] as const;
+/** These need hardware, data or time that not everyone has, so they run only when named. */
+const ON_REQUEST = ['gpu', ...ACCURACY_SUITES] as const;
+const CONTENDERS = ['command', 'library', 'jax', 'torch', 'sklearn', 'lightgbm', 'tfjs', 'jaxjs', 'onnx'] as const;
 
 export type SuiteName = (typeof SUITES | typeof ON_REQUEST)[number];
 export type ContenderName = (typeof CONTENDERS)[number];
@@ -29,6 +31,8 @@ export interface Options {
   readonly python: string;
   /** A folder of IDX files, or the set's own name. */
   readonly images: Readonly<Record<ImageSet, string>>;
+  /** The folder of the accuracy suites' sets. */
+  readonly data?: string;
   readonly small: boolean;
   /** Whether anything was left out, which makes the results unfit for the docs. */
   readonly partial: boolean;
@@ -46,6 +50,7 @@ const HELP = `Usage: npm run bench -- [options]
   --python PATH        the Python that has the peers (default python3)
   --mnist DIR          IDX files to use in place of a download
   --fashion-mnist DIR  likewise
+  --data DIR           the sets of the accuracy and lbfgs suites: see docs/accuracy.md
   --small              shrinks the steadiness, scaling, tables and gpu suites, to try them out
 
 NAMES are separated by commas; the default is all of them.`;
@@ -63,6 +68,7 @@ export function parseOptions(args: string[]): Options | { help: string } {
       python: { type: 'string', default: 'python3' },
       mnist: { type: 'string', default: 'mnist' },
       'fashion-mnist': { type: 'string', default: 'fashion-mnist' },
+      data: { type: 'string' },
       small: { type: 'boolean', default: false },
       help: { type: 'boolean', short: 'h' },
     },
@@ -86,6 +92,7 @@ export function parseOptions(args: string[]): Options | { help: string } {
     nodes: [process.execPath, ...values.node],
     python: values.python,
     images: { mnist: values.mnist, 'fashion-mnist': values['fashion-mnist'] },
+    data: values.data,
     small: values.small,
     partial: Boolean(values.small || values.workload || values.contender),
   };

@@ -1,15 +1,16 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SUITES } from './options.js';
+import { ACCURACY_SUITES, SUITES } from './options.js';
 import { ROOT } from './paths.js';
 import { drawChart } from './report/chart.js';
 import { loadResults } from './report/results.js';
 
-const PAGE = join(ROOT, 'docs/speed.md');
+const PAGES = { 'docs/speed.md': SUITES, 'docs/accuracy.md': ACCURACY_SUITES };
 const CHART = 'speed.svg';
 
-let page = readFileSync(PAGE, 'utf8');
-for (const suite of SUITES) {
+for (const [path, suites] of Object.entries(PAGES)) {
+let page = readFileSync(join(ROOT, path), 'utf8');
+for (const suite of suites) {
   const section = loadResults(suite);
   if (!section) {
     console.error(`${suite}: left as it is, since it has not been run whole.`);
@@ -22,8 +23,9 @@ for (const suite of SUITES) {
   }
   const [open, close] = [`<!-- ${suite} -->`, `<!-- /${suite} -->`];
   const [start, end] = [page.indexOf(open), page.indexOf(close)];
-  if (start < 0 || end < start) throw new Error(`docs/speed.md needs the markers ${open} and ${close}.`);
+  if (start < 0 || end < start) throw new Error(`${path} needs the markers ${open} and ${close}.`);
   page = [page.slice(0, start + open.length), ...blocks, page.slice(end)].join('\n\n');
   console.error(`${suite}: written.`);
 }
-writeFileSync(PAGE, page);
+writeFileSync(join(ROOT, path), page);
+}

@@ -22,7 +22,7 @@ export interface HeldOut {
 /** Near enough to 0 to give the baseline's answers, and still in the network's order. */
 const LEAST_SCALE = 0.02;
 /** The precisions of the normal priors on `scale` (around 1) and `tilt` (around 0), which steady a fit on few rows. */
-const FIRMNESS = { scale: 0.25, tilt: 10 };
+const FIRMNESS = { scale: 0.25, tilt: 2 };
 /** Two numbers need no more outputs than this to be fitted on. */
 const MOST_OUTPUTS = 300_000;
 

@@ -81,7 +81,7 @@ export function presetPreparation(preset: Preset, survey: Survey, mayRehearse: b
   if (preset === 'plain') return { numbers: 'standard', vectors: 'standard', validation: 0, rehearse: false };
   const { rows, informative, isMedia, vectorsAlike } = survey;
   const isScarce = rows < FEW_ROWS || (informative < FEW_ROWS / 10 && rows < 10 * FEW_ROWS);
-  const rehearse = mayRehearse && isScarce && rows >= 20;
+  const rehearse = mayRehearse && isScarce && rows >= 10;
   // Calibration takes a few hundred rows, and choosing an epoch takes more. A handful would do either by chance.
   const [fewest, share] = isMedia ? [200, 0.01] : [600, 0.05];
   const held = clamp((fewest * rows) / informative, share * rows, 10_000);
@@ -140,7 +140,7 @@ function images({ rows }: Profile, best: boolean): Partial<Method> {
     return { ...shared, hidden: [768, 384], augment: 1, lr: 0.005, weightDecay: 0.1, epochs };
   }
   const epochs = clamp(180_000 / rows, 3, 64);
-  return { ...shared, hidden: [256], augment: epochs >= 10 ? 1 : 0, lr: 0.014, batchSize: 128, epochs };
+  return { ...shared, hidden: [256], augment: epochs >= 10 ? 1 : 0, lr: 0.014, weightDecay: 0.15, epochs };
 }
 
 /** Every step updates all of a wide first layer, so steps are few. */

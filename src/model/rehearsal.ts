@@ -31,8 +31,11 @@ interface Candidate extends Pick<Rehearsal, 'problem' | 'calibration'> {
 const FOLDS = 5;
 /** Folds are held out in turn until they have had this many rows, and this many outside the commonest class. */
 const ENOUGH = { rows: 600, informative: 100 };
-/** A smaller difference in the held-out rows' summed log-likelihood is taken for chance. */
-const CLEAR_DIFFERENCE = 2;
+/**
+ * Smaller differences in the held-out rows' summed log-likelihood are taken for chance. Models of one kind make much
+ * the same mistakes. A network and a linear model do not: their losses on a row typically differ by about 0.3.
+ */
+const CLEAR = { withinKind: 2, perRootRow: 0.3 };
 
 /**
  * Tries each problem's recipe from cautious to flexible, until that clearly hurts. A later recipe wins only if it is
@@ -47,14 +50,12 @@ export async function rehearse(
   const heldRows = Uint32Array.from(folds.flatMap(({ validation }) => [...validation]));
   const judge = new Judge(problems[0], heldRows);
   const { task } = problems[0].targets;
-  const beats = (loss: number, other: number): boolean => {
-    const gain = task === 'regress' ? Math.log(other / loss) / 2 : other - loss;
-    return gain * heldRows.length > CLEAR_DIFFERENCE;
-  };
+  const beats = (loss: number, other: number, margin: number): boolean =>
+    heldRows.length * (task === 'regress' ? Math.log(other / loss) / 2 : other - loss) > margin;
   const trials: Trial[] = [];
   let winner: Candidate | undefined;
   for (const problem of problems) {
-    let lowest = Infinity;
+    let best: Candidate | undefined;
     for (const recipe of ladder(problem.recipe, given)) {
       const logits = await heldOutLogits({ ...problem, recipe }, folds, options);
       const { score, calibration } = judge.assess(logits, recipe.calibrate);
@@ -62,11 +63,11 @@ export async function rehearse(
       const trial = { hidden, optimizer, epochs, weightDecay, rows: heldRows.length, validation: score };
       trials.push(trial);
       options.onTrial?.(trial);
-      if (!winner || beats(score.loss, winner.loss))
-        winner = { problem: { ...problem, recipe }, calibration, logits, loss: score.loss };
-      if (beats(lowest, score.loss)) break;
-      lowest = Math.min(lowest, score.loss);
+      if (!best || beats(score.loss, best.loss, CLEAR.withinKind))
+        best = { problem: { ...problem, recipe }, calibration, logits, loss: score.loss };
+      else if (beats(best.loss, score.loss, CLEAR.withinKind)) break;
     }
+    if (!winner || (best && beats(best.loss, winner.loss, CLEAR.perRootRow * Math.sqrt(heldRows.length)))) winner = best;
   }
   const { problem, calibration, logits } = winner as Candidate;
   const exam = { truth: { ...problem.truth, rows: heldRows }, notes: [] };
@@ -82,11 +83,8 @@ export async function rehearse(
 function ladder(recipe: Recipe, given: Given): Recipe[] {
   const { optimizer, weightDecay, epochs } = recipe;
   if (optimizer === 'lbfgs') {
-    const factors = given.weightDecay === undefined ? [30, 3, 0.3, 0.03] : [1];
-    return factors.map((factor) => ({
-      ...recipe,
-      weightDecay: factor === 1 ? weightDecay : Number((weightDecay * factor).toPrecision(2)),
-    }));
+    if (given.weightDecay !== undefined) return [recipe];
+    return [10, 1, 0.1, 0.01].map((factor) => ({ ...recipe, weightDecay: Number((weightDecay * factor).toPrecision(2)) }));
   }
   const lengths = given.epochs === undefined ? [16, 4, 1].map((part) => Math.ceil(epochs / part)) : [epochs];
   return [...new Set(lengths)].map((length) => ({ ...recipe, epochs: length }));

@@ -84,6 +84,7 @@ function fieldsOf(options: WarpOptions): Field[] {
     return options[name] ?? DEFAULTS[name];
   });
   const [shift, scale, rotation, shear, elastic] = amounts;
+  const aspect = options.width / options.height;
   const bumps = KNOTS.flatMap((left) =>
     KNOTS.map(
       (top) => (u: number, v: number) =>
@@ -93,7 +94,7 @@ function fieldsOf(options: WarpOptions): Field[] {
   const groups: Field[][] = [
     [() => [shift, 0], () => [0, shift]],
     [(u) => [scale * u, 0], (_, v) => [0, scale * v]],
-    [(u, v) => [-rotation * v, rotation * u]],
+    [(u, v) => [(-rotation * v) / aspect, rotation * u * aspect]],
     [(_, v) => [shear * v, 0]],
     bumps.flatMap((bump): Field[] => [(u, v) => [bump(u, v), 0], (u, v) => [0, bump(u, v)]]),
   ];

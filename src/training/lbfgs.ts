@@ -5,6 +5,7 @@ export type Objective = (point: Float32Array, gradient: Float32Array) => Promise
 
 /** The pairs of moves and gradient changes that stand in for the curvature. */
 const MEMORY = 10;
+const RECENT = 5;
 const MOST_TRIES = 20;
 /** The value is a float32 sum. A rise below this share of it is rounding, and the slope decides in its place. */
 const ROUNDING = 1e-6;
@@ -33,9 +34,10 @@ export class Lbfgs {
     this.#curvatures = Array.from({ length: MEMORY }, (_, slot) => dot(...this.#pair(slot)));
   }
 
-  /** How far the value fell in the remembered steps, judged by slopes, which rounding blurs far less. */
+  /** How far the value fell in the last few steps, judged by slopes, which rounding blurs far less. */
   get recentFall(): number {
-    return this.steps < MEMORY ? Infinity : this.#curvatures.reduce((sum, curvature) => sum + curvature) / 2;
+    if (this.steps < RECENT) return Infinity;
+    return this.#slots().slice(0, RECENT).reduce((sum, slot) => sum + this.#curvatures[slot], 0) / 2;
   }
 
   /** Takes one step, and returns its length as a multiple of the proposed one: 0 if there is no lower point. */
@@ -79,30 +81,34 @@ export class Lbfgs {
   /** The two-loop recursion: the estimate of the inverse Hessian, times the negative gradient. */
   #direction(gradient: Float32Array): Float32Array {
     const direction = new Float32Array(gradient.length);
-    const newestFirst = Array.from(
-      { length: Math.min(this.steps, MEMORY) },
-      (_, age) => (this.steps - 1 - age) % MEMORY,
-    ).filter((slot) => this.#curvatures[slot] > 0);
-    addScaled(
-      direction,
-      newestFirst.length > 0 ? -1 : -1 / (Math.sqrt(dot(gradient, gradient)) || 1),
-      gradient,
-    );
-    const amounts: number[] = [];
-    for (const slot of newestFirst) {
-      const [move, change] = this.#pair(slot);
-      amounts[slot] = dot(move, direction) / this.#curvatures[slot];
-      addScaled(direction, -amounts[slot], change);
+    const slots = this.#slots();
+    if (slots.length === 0) {
+      addScaled(direction, -1 / (Math.sqrt(dot(gradient, gradient)) || 1), gradient);
+      return direction;
     }
-    for (const slot of newestFirst.toReversed()) {
-      const [move, change] = this.#pair(slot);
-      if (slot === newestFirst.at(-1)) {
-        const newest = this.#pair(newestFirst[0])[1];
-        addScaled(direction, this.#curvatures[newestFirst[0]] / dot(newest, newest) - 1, direction);
-      }
-      addScaled(direction, amounts[slot] - dot(change, direction) / this.#curvatures[slot], move);
+    const pairs = slots.map((slot) => this.#pair(slot));
+    const curvatures = slots.map((slot) => this.#curvatures[slot]);
+    const oldest = slots.length - 1;
+    // Each pass over the direction also takes the product that the next one needs.
+    let product = addScaledThenDot(direction, -1, gradient, pairs[0][0]);
+    const amounts = pairs.map(([, change], age) => {
+      const amount = product / curvatures[age];
+      product = addScaledThenDot(direction, -amount, change, pairs[age + 1]?.[0] ?? change);
+      return amount;
+    });
+    const scale = curvatures[0] / dot(pairs[0][1], pairs[0][1]);
+    product = addScaledThenDot(direction, scale - 1, direction, pairs[oldest][1]);
+    for (let age = oldest; age >= 0; age--) {
+      const [move] = pairs[age];
+      product = addScaledThenDot(direction, amounts[age] - product / curvatures[age], move, pairs[age - 1]?.[1] ?? move);
     }
     return direction;
+  }
+
+  /** The slots that hold a usable pair, newest first. */
+  #slots(): number[] {
+    const filled = Array.from({ length: Math.min(this.steps, MEMORY) }, (_, age) => (this.steps - 1 - age) % MEMORY);
+    return filled.filter((slot) => this.#curvatures[slot] > 0);
   }
 
   #remember(next: Float32Array, nextGradient: Float32Array, gradient: Float32Array): void {
@@ -134,4 +140,14 @@ export function dot(a: Float32Array, b: Float32Array): number {
 
 export function addScaled(target: Float32Array, factor: number, source: Float32Array): void {
   for (let at = 0; at < target.length; at++) target[at] += factor * source[at];
+}
+
+function addScaledThenDot(target: Float32Array, factor: number, source: Float32Array, other: Float32Array): number {
+  let sum = 0;
+  for (let at = 0; at < target.length; at++) {
+    const value = target[at] + factor * source[at];
+    target[at] = value;
+    sum += value * other[at];
+  }
+  return sum;
 }

@@ -10,7 +10,7 @@ import {
   type TrainerState,
   type TrainingMetrics,
 } from './trainer.js';
-import { Whitening } from './whitening.js';
+import { type Coordinates, chooseCoordinates } from './coordinates.js';
 
 export interface LinearSolverOptions extends Omit<TrainerOptions, 'optimizer' | 'clipNorm'> {
   /** What `network`, one dense layer with a bias, does to its input before that layer. */
@@ -19,12 +19,10 @@ export interface LinearSolverOptions extends Omit<TrainerOptions, 'optimizer' | 
   readonly penalty: number;
 }
 
-/** Past this width, whitening costs more than the steps that it saves. */
-const WIDEST_WHITENED = 1024;
-/** About the loss's curvature by a logit near an optimum, which weighs the penalty against the inputs' moments. */
-const TYPICAL_CURVATURE = 0.02;
-/** A fall of the summed loss by this much moves no probability by more than about 1e-4. */
-const NEGLIGIBLE_FALL = 1e-7;
+/** About the loss's curvature near an optimum, summed over a row's logits. It weighs the penalty against the inputs' moments. */
+const TYPICAL_CURVATURE = 0.1;
+/** A fall of the summed loss by this much moves no probability by more than a few in 10,000. */
+const NEGLIGIBLE_FALL = 1e-5;
 
 /** Takes a linear model to its optimum by L-BFGS. It is driven like a `Trainer`, with one step for an epoch. */
 export class LinearSolver {
@@ -37,7 +35,7 @@ export class LinearSolver {
   /** Its optimizer leaves the weights alone, and adds up each batch's share of the gradient. */
   readonly #pass: Trainer;
   readonly #search: Lbfgs;
-  #whitening: Promise<Whitening | undefined> | undefined;
+  #chosen: Promise<Coordinates | undefined> | undefined;
   #latest: TrainingMetrics | undefined;
   #rows: Uint32Array = new Uint32Array(0);
   #isStuck = false;
@@ -120,9 +118,9 @@ export class LinearSolver {
 
   async #objective(point: Float32Array, gradient: Float32Array): Promise<number> {
     const [rows, { penalty }] = [this.#rows, this.#options];
-    const whitening = await this.#coordinates();
+    const coordinates = await this.#coordinates();
     const values = point.slice();
-    whitening?.toWeights(values);
+    coordinates?.toWeights(values);
     const names = this.parameters.map(({ node }) => node.name);
     const [weights, sums] = [this.#parts(values), this.#parts(gradient)];
     const tensors = names.flatMap((name, at) => [
@@ -135,17 +133,15 @@ export class LinearSolver {
     const found = this.#pass.state().tensors;
     for (const [at, name] of names.entries()) sums[at].set(found.get(`${name}:sum`) as Float32Array);
     addScaled(sums[0], penalty, weights[0]);
-    whitening?.toGradient(gradient);
+    coordinates?.toGradient(gradient);
     return this.#latest.loss + (penalty / 2) * dot(weights[0], weights[0]);
   }
 
-  #coordinates(): Promise<Whitening | undefined> {
-    const [rows, { inputs, penalty }] = [this.#rows, this.#options];
-    this.#whitening ??=
-      this.data.x.columns <= Math.min(WIDEST_WHITENED, rows.length / 2)
-        ? Whitening.measure(this.backend, this.data, rows, inputs, penalty / TYPICAL_CURVATURE)
-        : Promise.resolve(undefined);
-    return this.#whitening;
+  #coordinates(): Promise<Coordinates | undefined> {
+    const { inputs, penalty } = this.#options;
+    const ridge = (penalty * this.output.columns) / TYPICAL_CURVATURE;
+    this.#chosen ??= chooseCoordinates(this.backend, this.data, this.#rows, inputs, ridge);
+    return this.#chosen;
   }
 
   #parts(vector: Float32Array): [weights: Float32Array, biases: Float32Array] {
