@@ -15,7 +15,14 @@ export interface AccuracySet {
   readonly goal: number;
 }
 
-const EMOTIONS = ['amazed-suprised', 'happy-pleased', 'relaxing-calm', 'quiet-still', 'sad-lonely', 'angry-aggresive'];
+const EMOTIONS = [
+  'amazed-suprised',
+  'happy-pleased',
+  'relaxing-calm',
+  'quiet-still',
+  'sad-lonely',
+  'angry-aggresive',
+];
 
 export const ACCURACY_SETS: readonly AccuracySet[] = [
   { name: 'adult', kind: 'tables', targets: ['income'], figure: 'accuracy', goal: 0.865 },
@@ -42,5 +49,11 @@ export function dataArguments({ kind, targets, figure }: AccuracySet, folder: st
     return [file('train.npy'), '--test', file('test.npy'), ...labels];
   }
   const task = figure === 'rmse' ? ['--task', 'regress'] : [];
-  return [file('train.csv'), '--test', file('test.csv'), ...targets.flatMap((name) => ['--target', name]), ...task];
+  return [
+    file('train.csv'),
+    '--test',
+    file('test.csv'),
+    ...targets.flatMap((name) => ['--target', name]),
+    ...task,
+  ];
 }

@@ -2,9 +2,9 @@ import { Machine } from './machine.js';
 import { type Options, parseOptions, type SuiteName } from './options.js';
 import { saveResults } from './report/results.js';
 import type { Section } from './report/section.js';
+import { accuracy, best } from './suites/accuracy.js';
 import { browser } from './suites/browser.js';
 import { gpu } from './suites/gpu.js';
-import { accuracy, best } from './suites/accuracy.js';
 import { lbfgs } from './suites/lbfgs.js';
 import { prediction } from './suites/prediction.js';
 import { scaling } from './suites/scaling.js';
@@ -23,7 +23,10 @@ const suites: Record<SuiteName, Suite> = {
   scaling,
   tables,
   browser,
-  gpu, accuracy, lbfgs, best,
+  gpu,
+  accuracy,
+  lbfgs,
+  best,
 };
 
 async function runSuite(name: SuiteName, machine: Machine, options: Options): Promise<void> {

@@ -16,7 +16,17 @@ export const SUITES = [
 export const ACCURACY_SUITES = ['accuracy', 'lbfgs', 'best'] as const;
 /** These need hardware, data or time that not everyone has, so they run only when named. */
 const ON_REQUEST = ['gpu', ...ACCURACY_SUITES] as const;
-const CONTENDERS = ['command', 'library', 'jax', 'torch', 'sklearn', 'lightgbm', 'tfjs', 'jaxjs', 'onnx'] as const;
+const CONTENDERS = [
+  'command',
+  'library',
+  'jax',
+  'torch',
+  'sklearn',
+  'lightgbm',
+  'tfjs',
+  'jaxjs',
+  'onnx',
+] as const;
 
 export type SuiteName = (typeof SUITES | typeof ON_REQUEST)[number];
 export type ContenderName = (typeof CONTENDERS)[number];

@@ -24,7 +24,10 @@ const x = encodeTable(fitFeatures(table, undefined, { targets: [target] }), tabl
 const y = Int32Array.from(labelsOf(table.columns.find(({ name }) => name === target) as StringColumn).codes);
 
 const start = performance.now();
-const model = await train({ x, y }, { preset: 'plain', task: 'classify', vectors: 'none', optimizer: 'lbfgs' });
+const model = await train(
+  { x, y },
+  { preset: 'plain', task: 'classify', vectors: 'none', optimizer: 'lbfgs' },
+);
 const seconds = (performance.now() - start) / 1000;
 
 const arrays = {
@@ -34,4 +37,10 @@ const arrays = {
   ...(isSparse(x) && { indices: Int32Array.from(x.indices), offsets: Int32Array.from(x.offsets) }),
 };
 for (const [name, values] of Object.entries(arrays)) writeNpy(`${prefix}-${name}.npy`, values, { copies: 1 });
-printResult<SolvingRun>({ seconds, steps: model.history.length, rows: x.rows, columns: x.columns, sparse: isSparse(x) });
+printResult<SolvingRun>({
+  seconds,
+  steps: model.history.length,
+  rows: x.rows,
+  columns: x.columns,
+  sparse: isSparse(x),
+});

@@ -2,7 +2,14 @@ import { ACCURACY_SETS, type AccuracySet, dataArguments, type Figure, folderOf }
 import type { Machine } from '../machine.js';
 import type { Options } from '../options.js';
 import { runJson } from '../process.js';
-import { comparisonTable, formatPercent, formatQuantity, type Section, seconds, table } from '../report/section.js';
+import {
+  comparisonTable,
+  formatPercent,
+  formatQuantity,
+  type Section,
+  seconds,
+  table,
+} from '../report/section.js';
 
 const SEEDS = [0, 1, 2];
 const FIGURE_NAMES = { accuracy: 'accuracy', rmse: 'RMSE', microF1: 'micro F1' };
@@ -27,14 +34,23 @@ export async function accuracy(machine: Machine, options: Options): Promise<Sect
     const folder = folderOf(set, options);
     const runs = await trainSeeds(machine, dataArguments(set, folder));
     const peer = async (model: string): Promise<PeerRun> => {
-      if (!machine.has(model === 'trees' ? 'lightgbm' : 'sklearn')) return { figure: Number.NaN, seconds: Number.NaN };
+      if (!machine.has(model === 'trees' ? 'lightgbm' : 'sklearn'))
+        return { figure: Number.NaN, seconds: Number.NaN };
       return (await runJson<PeerRun>(machine.python('accuracy_peers', { ...set, folder, model }))).result;
     };
     const theirs = await peer('network');
     const trees = set.kind === 'tables' ? (await peer('trees')).figure : Number.NaN;
     times.set(set, { ours: meanOf(runs, (run) => run.seconds), theirs: theirs.seconds });
-    const peers = [write(theirs.figure, set.figure), formatQuantity(seconds(theirs.seconds)), write(trees, set.figure)];
-    rows.push([`${set.name}, ${FIGURE_NAMES[set.figure]}`, ...ownCells(runs, set.figure, set.goal), ...peers]);
+    const peers = [
+      write(theirs.figure, set.figure),
+      formatQuantity(seconds(theirs.seconds)),
+      write(trees, set.figure),
+    ];
+    rows.push([
+      `${set.name}, ${FIGURE_NAMES[set.figure]}`,
+      ...ownCells(runs, set.figure, set.goal),
+      ...peers,
+    ]);
     if (set.figure === 'accuracy') calibrations.push(calibrationRow(set.name, runs));
   }
   const mnist = await trainSeeds(machine, [options.images.mnist]);
@@ -44,13 +60,23 @@ export async function accuracy(machine: Machine, options: Options): Promise<Sect
   const together = (measure: string, counts: (set: AccuracySet) => boolean, atLeast: number) => {
     const total = (side: 'ours' | 'theirs'): number =>
       [...times].reduce((sum, [set, time]) => sum + (counts(set) ? time[side] : 0), 0);
-    return { measure, ours: seconds(total('ours')), against: 'scikit-learn', theirs: total('theirs'), target: { atLeast } };
+    return {
+      measure,
+      ours: seconds(total('ours')),
+      against: 'scikit-learn',
+      theirs: total('theirs'),
+      target: { atLeast },
+    };
   };
   return {
     blocks: [
       table(['Set', 'steepest', 'Range', 'Target', 'Time', 'scikit-learn', 'Its time', 'LightGBM'], rows),
       comparisonTable([
-        together('The six tables with one target', ({ kind, targets }) => kind === 'tables' && targets.length === 1, 2),
+        together(
+          'The six tables with one target',
+          ({ kind, targets }) => kind === 'tables' && targets.length === 1,
+          2,
+        ),
         together('banking77', ({ kind }) => kind === 'text', 4),
       ]),
       table(['Set', 'Expected calibration error', 'Target'], calibrations),
@@ -60,7 +86,10 @@ export async function accuracy(machine: Machine, options: Options): Promise<Sect
 
 /** `--preset best` on the images. */
 export async function best(machine: Machine, { images }: Options): Promise<Section> {
-  const sets = [['MNIST', images.mnist, 0.995], ['Fashion-MNIST', images['fashion-mnist'], 0.905]] as const;
+  const sets = [
+    ['MNIST', images.mnist, 0.995],
+    ['Fashion-MNIST', images['fashion-mnist'], 0.905],
+  ] as const;
   const rows: string[][] = [];
   for (const [name, source, goal] of sets)
     rows.push([name, ...ownCells(await trainSeeds(machine, [source, '--preset', 'best']), 'accuracy', goal)]);
@@ -70,7 +99,10 @@ export async function best(machine: Machine, { images }: Options): Promise<Secti
 async function trainSeeds(machine: Machine, data: readonly string[]): Promise<Trained[]> {
   const runs: Trained[] = [];
   for (const seed of SEEDS)
-    runs.push((await runJson<Trained>(machine.command('train', ...data, '--seed', String(seed), '--json', '--quiet'))).result);
+    runs.push(
+      (await runJson<Trained>(machine.command('train', ...data, '--seed', String(seed), '--json', '--quiet')))
+        .result,
+    );
   return runs;
 }
 
@@ -91,7 +123,11 @@ function ownCells(runs: readonly Trained[], figure: Figure, goal: number): strin
 function calibrationRow(name: string, runs: readonly Trained[]): string[] {
   const error = meanOf(runs, ({ test }) => test.calibrationError);
   const hasGoal = ['adult', 'letter', 'MNIST'].includes(name);
-  return [name, error.toFixed(4), hasGoal ? `< ${CALIBRATION_GOAL}, ${error < CALIBRATION_GOAL ? 'met' : '**missed**'}` : ''];
+  return [
+    name,
+    error.toFixed(4),
+    hasGoal ? `< ${CALIBRATION_GOAL}, ${error < CALIBRATION_GOAL ? 'met' : '**missed**'}` : '',
+  ];
 }
 
 function meanOf(runs: readonly Trained[], figureOf: (run: Trained) => number): number {

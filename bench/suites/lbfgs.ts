@@ -13,14 +13,19 @@ const WITHIN = 1e-3;
 export async function lbfgs(machine: Machine, options: Options): Promise<Section> {
   const rows: string[][] = [];
   const problems: string[] = [];
-  for (const set of ACCURACY_SETS.filter(({ name }) => ['adult', 'letter', 'optdigits', 'banking77'].includes(name))) {
+  for (const set of ACCURACY_SETS.filter(({ name }) =>
+    ['adult', 'letter', 'optdigits', 'banking77'].includes(name),
+  )) {
     const prefix = dataPath('linear');
     const job = { path: join(folderOf(set, options), 'train.csv'), target: set.targets[0], prefix };
     const { result: ours } = await runJson<SolvingRun>(machine.runner('solve-linear', job));
     let theirs = { seconds: Number.NaN, difference: Number.NaN };
     if (machine.has('sklearn'))
-      theirs = (await runJson<typeof theirs>(machine.python('solve_sklearn', { ...ours, prefix, within: WITHIN }))).result;
-    if (theirs.difference > WITHIN) problems.push(`On ${set.name}, a probability differs by ${theirs.difference}.`);
+      theirs = (
+        await runJson<typeof theirs>(machine.python('solve_sklearn', { ...ours, prefix, within: WITHIN }))
+      ).result;
+    if (theirs.difference > WITHIN)
+      problems.push(`On ${set.name}, a probability differs by ${theirs.difference}.`);
     const ratio = theirs.seconds / ours.seconds;
     rows.push([
       `${set.name}, ${ours.rows} x ${ours.columns}${ours.sparse ? ', sparse' : ''}`,

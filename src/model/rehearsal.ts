@@ -67,7 +67,8 @@ export async function rehearse(
         best = { problem: { ...problem, recipe }, calibration, logits, loss: score.loss };
       else if (beats(best.loss, score.loss, CLEAR.withinKind)) break;
     }
-    if (!winner || (best && beats(best.loss, winner.loss, CLEAR.perRootRow * Math.sqrt(heldRows.length)))) winner = best;
+    if (!winner || (best && beats(best.loss, winner.loss, CLEAR.perRootRow * Math.sqrt(heldRows.length))))
+      winner = best;
   }
   const { problem, calibration, logits } = winner as Candidate;
   const exam = { truth: { ...problem.truth, rows: heldRows }, notes: [] };
@@ -84,7 +85,10 @@ function ladder(recipe: Recipe, given: Given): Recipe[] {
   const { optimizer, weightDecay, epochs } = recipe;
   if (optimizer === 'lbfgs') {
     if (given.weightDecay !== undefined) return [recipe];
-    return [10, 1, 0.1, 0.01].map((factor) => ({ ...recipe, weightDecay: Number((weightDecay * factor).toPrecision(2)) }));
+    return [10, 1, 0.1, 0.01].map((factor) => ({
+      ...recipe,
+      weightDecay: Number((weightDecay * factor).toPrecision(2)),
+    }));
   }
   const lengths = given.epochs === undefined ? [16, 4, 1].map((part) => Math.ceil(epochs / part)) : [epochs];
   return [...new Set(lengths)].map((length) => ({ ...recipe, epochs: length }));

@@ -34,7 +34,8 @@ export async function chooseCoordinates(
   const count = Math.min(rows.length, SAMPLE_ROWS);
   const order = Uint32Array.from({ length: count }, (_, at) => rows[Math.floor((at * rows.length) / count)]);
   const width = x.columns;
-  if (width > Math.min(WIDEST_WHITENED, rows.length / 2)) return isSparse(x) ? standardising(x, order, ridge) : undefined;
+  if (width > Math.min(WIDEST_WHITENED, rows.length / 2))
+    return isSparse(x) ? standardising(x, order, ridge) : undefined;
   const scaled = inputs(input('x', width));
   const outputs = [scaled.matmulTransposed(scaled).div(count), scaled.mean('column')];
   const executable = backend.compile({ outputs, updates: new Map() }, { threads: 1 });
@@ -54,7 +55,11 @@ export async function chooseCoordinates(
 }
 
 /** As if each input were centred and scaled, while the rows stay sparse. */
-function standardising({ columns, offsets, indices, values }: SparseMatrix, rows: Uint32Array, ridge: number): Coordinates {
+function standardising(
+  { columns, offsets, indices, values }: SparseMatrix,
+  rows: Uint32Array,
+  ridge: number,
+): Coordinates {
   const [means, squares] = [new Float64Array(columns), new Float64Array(columns)];
   for (const row of rows) {
     for (let entry = offsets[row]; entry < offsets[row + 1]; entry++) {
@@ -62,9 +67,14 @@ function standardising({ columns, offsets, indices, values }: SparseMatrix, rows
       squares[indices[entry]] += values[entry] ** 2 / rows.length;
     }
   }
-  const scales = squares.map((square, at) => 1 / Math.sqrt(Math.max(square - means[at] ** 2, LEAST_RIDGE * square) + ridge || 1));
+  const scales = squares.map(
+    (square, at) => 1 / Math.sqrt(Math.max(square - means[at] ** 2, LEAST_RIDGE * square) + ridge || 1),
+  );
   /** Each input's row `w` and the bias row `b` become `own w + fromBias b` and `b + toBias w`. */
-  const mix = (matrix: Float32Array, factors: (input: number) => [own: number, fromBias: number, toBias: number]): void => {
+  const mix = (
+    matrix: Float32Array,
+    factors: (input: number) => [own: number, fromBias: number, toBias: number],
+  ): void => {
     const width = matrix.length / (columns + 1);
     const bias = matrix.subarray(columns * width);
     const sums = Float64Array.from(bias);

@@ -37,7 +37,11 @@ export class Lbfgs {
   /** How far the value fell in the last few steps, judged by slopes, which rounding blurs far less. */
   get recentFall(): number {
     if (this.steps < RECENT) return Infinity;
-    return this.#slots().slice(0, RECENT).reduce((sum, slot) => sum + this.#curvatures[slot], 0) / 2;
+    return (
+      this.#slots()
+        .slice(0, RECENT)
+        .reduce((sum, slot) => sum + this.#curvatures[slot], 0) / 2
+    );
   }
 
   /** Takes one step, and returns its length as a multiple of the proposed one: 0 if there is no lower point. */
@@ -100,14 +104,22 @@ export class Lbfgs {
     product = addScaledThenDot(direction, scale - 1, direction, pairs[oldest][1]);
     for (let age = oldest; age >= 0; age--) {
       const [move] = pairs[age];
-      product = addScaledThenDot(direction, amounts[age] - product / curvatures[age], move, pairs[age - 1]?.[1] ?? move);
+      product = addScaledThenDot(
+        direction,
+        amounts[age] - product / curvatures[age],
+        move,
+        pairs[age - 1]?.[1] ?? move,
+      );
     }
     return direction;
   }
 
   /** The slots that hold a usable pair, newest first. */
   #slots(): number[] {
-    const filled = Array.from({ length: Math.min(this.steps, MEMORY) }, (_, age) => (this.steps - 1 - age) % MEMORY);
+    const filled = Array.from(
+      { length: Math.min(this.steps, MEMORY) },
+      (_, age) => (this.steps - 1 - age) % MEMORY,
+    );
     return filled.filter((slot) => this.#curvatures[slot] > 0);
   }
 
@@ -142,7 +154,12 @@ export function addScaled(target: Float32Array, factor: number, source: Float32A
   for (let at = 0; at < target.length; at++) target[at] += factor * source[at];
 }
 
-function addScaledThenDot(target: Float32Array, factor: number, source: Float32Array, other: Float32Array): number {
+function addScaledThenDot(
+  target: Float32Array,
+  factor: number,
+  source: Float32Array,
+  other: Float32Array,
+): number {
   let sum = 0;
   for (let at = 0; at < target.length; at++) {
     const value = target[at] + factor * source[at];

@@ -2,6 +2,7 @@ import type { Backend, Dataset } from '../backends/backend.js';
 import { isSparse } from '../core/matrix.js';
 import type { Tensor, Variable } from '../graph/tensor.js';
 import { rowNumbers } from './batches.js';
+import { type Coordinates, chooseCoordinates } from './coordinates.js';
 import { addScaled, dot, Lbfgs } from './lbfgs.js';
 import {
   type EpochOptions,
@@ -10,7 +11,6 @@ import {
   type TrainerState,
   type TrainingMetrics,
 } from './trainer.js';
-import { type Coordinates, chooseCoordinates } from './coordinates.js';
 
 export interface LinearSolverOptions extends Omit<TrainerOptions, 'optimizer' | 'clipNorm'> {
   /** What `network`, one dense layer with a bias, does to its input before that layer. */

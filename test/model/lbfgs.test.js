@@ -14,7 +14,12 @@ const cases = {
   'three classes': [data.dense, data.classes, {}, optima.three],
   'three classes, sparse': [sparse(data.dense), data.classes, {}, optima.three],
   'two classes': [data.dense, data.tags.map(([tag]) => tag), {}, optima.two],
-  'weighted rows': [data.dense, data.classes, { rowWeights: data.weights, weightDecay: 1 / 6 }, optima.weighted],
+  'weighted rows': [
+    data.dense,
+    data.classes,
+    { rowWeights: data.weights, weightDecay: 1 / 6 },
+    optima.weighted,
+  ],
   'wide rows': [data.wide, data.classes, { weightDecay: 1 / 1800 }, optima.wide],
   'wide sparse rows': [sparse(data.wide), data.classes, { weightDecay: 1 / 1800 }, optima.wide],
   'several labels': [data.dense, data.tags, { task: 'multilabel' }, optima.tags],
@@ -38,7 +43,8 @@ test('a resumed solve ends on the same weights, and a solve from a model on the 
     const rows = { x, y: data.classes };
     const saved = [];
     const whole = await train(rows, { ...SOLVE, checkpoint: (bytes) => saved.push(bytes) });
-    for (const resume of [saved[0], saved.at(-3)]) assert.deepEqual((await train(rows, { resume })).weights, whole.weights);
+    for (const resume of [saved[0], saved.at(-3)])
+      assert.deepEqual((await train(rows, { resume })).weights, whole.weights);
     const again = await train(rows, { from: await load(whole.toBytes()), optimizer: 'lbfgs' });
     assert.ok(Math.abs(again.history[0].loss - whole.history.at(-1).loss) < 1e-4);
   }
@@ -58,7 +64,14 @@ test('the strongest features are those that decide each class', async () => {
   const strongest = strongestFeatures(await train(rows, { target: 'kind', optimizer: 'lbfgs' }), 1);
   assert.deepEqual(
     strongest.map(({ output, features: [{ name, weight }] }) => [output, name, Math.sign(weight)]),
-    [['cod', 'u', -1], ['fox', 'colour = red', 1], ['owl', 'u', 1]],
+    [
+      ['cod', 'u', -1],
+      ['fox', 'colour = red', 1],
+      ['owl', 'u', 1],
+    ],
   );
-  assert.equal(strongestFeatures(await train(rows, { target: 'kind', preset: 'plain', epochs: 1 })), undefined);
+  assert.equal(
+    strongestFeatures(await train(rows, { target: 'kind', preset: 'plain', epochs: 1 })),
+    undefined,
+  );
 });

@@ -16,8 +16,16 @@ function problem(rows, columns, rule) {
 }
 
 const HARD_CASES = {
-  'a few hundred rows of a linear rule': problem(250, 12, ([a, b], random) => a - b + 0.7 * random.normal() > 0),
-  'a few hundred rows of a straight line': problem(250, 12, ([a, b], random) => a - b + 0.1 * random.normal()),
+  'a few hundred rows of a linear rule': problem(
+    250,
+    12,
+    ([a, b], random) => a - b + 0.7 * random.normal() > 0,
+  ),
+  'a few hundred rows of a straight line': problem(
+    250,
+    12,
+    ([a, b], random) => a - b + 0.1 * random.normal(),
+  ),
   'pure noise': problem(250, 12, (_, random) => random.uniform() < 0.7),
   'pure noise, on many rows': problem(6000, 12, (_, random) => random.normal()),
   'classes of 99 to 1': problem(1500, 12, ([a], random) => a + 0.5 * random.normal() > 2.6),
@@ -27,7 +35,10 @@ for (const [name, [rows, unseen]] of Object.entries(HARD_CASES)) {
   test(`on ${name}, auto is no worse than the linear model or the baseline`, async () => {
     const { test: auto, notes } = await train(rows, { test: unseen });
     const { test: linear } = await train(rows, { test: unseen, optimizer: 'lbfgs' });
-    assert.ok(auto.loss < 1.08 * Math.min(linear.loss, auto.baseline.loss), `${auto.loss} beside ${linear.loss}`);
+    assert.ok(
+      auto.loss < 1.08 * Math.min(linear.loss, auto.baseline.loss),
+      `${auto.loss} beside ${linear.loss}`,
+    );
     assert.equal(/no better than guessing/.test(notes.join()), name.includes('noise'));
   });
 }
@@ -36,7 +47,10 @@ test('a rehearsal finds the network that a curved rule needs, trains it on all r
   const [rows, unseen] = problem(300, 4, ([a, b]) => a * b > 0);
   const [saved, heard] = [[], []];
   let plan;
-  const callbacks = { checkpoint: (bytes) => saved.length < 2 && saved.push(bytes), onTrial: (trial) => heard.push(trial) };
+  const callbacks = {
+    checkpoint: (bytes) => saved.length < 2 && saved.push(bytes),
+    onTrial: (trial) => heard.push(trial),
+  };
   const model = await train(rows, { ...callbacks, test: unseen, onStart: (given) => (plan = given) });
   assert.ok(model.test.accuracy > 0.92 && model.test.calibrationError < 0.04);
   assert.deepEqual([plan.trainingRows, plan.recipe.networks, heard], [300, 4, model.trials]);
@@ -51,7 +65,9 @@ test('a rehearsal finds the network that a curved rule needs, trains it on all r
 test('a rehearsal that is aborted rejects, and one that the options leave no choice has one trial', async () => {
   const [rows] = HARD_CASES['pure noise'];
   const stop = new AbortController();
-  await assert.rejects(train(rows, { signal: stop.signal, onTrial: () => stop.abort() }), { name: 'AbortError' });
+  await assert.rejects(train(rows, { signal: stop.signal, onTrial: () => stop.abort() }), {
+    name: 'AbortError',
+  });
   const { trials, recipe } = await train(rows, { hidden: [5], epochs: 3 });
   assert.deepEqual([trials.length, recipe.hidden, recipe.networks, recipe.epochs], [1, [5], 1, 3]);
 });
@@ -64,14 +80,24 @@ test('without test rows, a rehearsed model of noise is still said to be guessing
 test('averaged networks with averaged weights and binned numbers resume to the same model', async () => {
   const rows = recordsFor('kind', 400);
   const saved = [];
-  const recipe = { hidden: [8], networks: 3, weightAverage: 0.2, numbers: 'both', validation: 0.2, epochs: 6 };
+  const recipe = {
+    hidden: [8],
+    networks: 3,
+    weightAverage: 0.2,
+    numbers: 'both',
+    validation: 0.2,
+    epochs: 6,
+  };
   const whole = await train(rows, { target: 'kind', ...recipe, checkpoint: (bytes) => saved.push(bytes) });
   const resumed = await load((await train(rows, { resume: saved[2] })).toBytes());
   assert.deepEqual([resumed.weights, resumed.calibration], [whole.weights, whole.calibration]);
   assert.deepEqual(resumed.predict(rows), whole.predict(rows));
   assert.equal(whole.parameters, 3 * ((whole.inputs + 1) * 8 + 9 * 3));
   const latest = await train(rows, { target: 'kind', ...recipe, weightAverage: 0 });
-  assert.deepEqual(latest.history.map(({ loss }) => loss).map(Math.fround), whole.history.map(({ loss }) => loss).map(Math.fround));
+  assert.deepEqual(
+    latest.history.map(({ loss }) => loss).map(Math.fround),
+    whole.history.map(({ loss }) => loss).map(Math.fround),
+  );
   assert.notDeepEqual(latest.weights, whole.weights);
 });
 
@@ -83,29 +109,41 @@ test('calibration recovers the scale that logits are off by', () => {
   // The largest of logits plus Gumbel noise is a draw from their softmax.
   const noisy = truth.map((logit) => logit - Math.log(-Math.log(random.uniform())));
   const labels = {
-    classify: Array.from({ length: rows }, (_, row) => rowOf(noisy, row).indexOf(Math.max(...rowOf(noisy, row)))),
+    classify: Array.from({ length: rows }, (_, row) =>
+      rowOf(noisy, row).indexOf(Math.max(...rowOf(noisy, row))),
+    ),
     multilabel: truth.map((logit) => Number(random.uniform() < 1 / (1 + Math.exp(-logit)))),
     regress: truth.map((value) => value + random.normal()),
   };
   for (const [task, y] of Object.entries(labels)) {
     for (const factor of [0.4, 1, 6]) {
       const logits = { rows, columns, values: truth.map((logit) => logit * factor) };
-      const { scale } = fitCalibration(task, { logits, y }, Array(columns).fill(task === 'classify' ? 0.25 : 0.5));
+      const { scale } = fitCalibration(
+        task,
+        { logits, y },
+        Array(columns).fill(task === 'classify' ? 0.25 : 0.5),
+      );
       assert.ok(Math.abs(scale * factor - 1) < 0.05, `${task} at ${factor} gave ${scale}`);
     }
   }
 });
 
 test('calibration undoes label smoothing, also for a rare class, and leaves class weights in force', async () => {
-  const [rows, unseen] = problem(4000, 2, ([a, b], random) => (a + 0.3 * random.normal() > 2 ? 'rare' : b + 0.3 * random.normal() > 0 ? 'up' : 'down'));
+  const [rows, unseen] = problem(4000, 2, ([a, b], random) =>
+    a + 0.3 * random.normal() > 2 ? 'rare' : b + 0.3 * random.normal() > 0 ? 'up' : 'down',
+  );
   const options = { hidden: [16], epochs: 10, labelSmoothing: 0.2, validation: 0.25, test: unseen };
-  const rareShare = (model) => model.predict(unseen.x).reduce((sum, { probabilities }) => sum + probabilities.rare, 0) / 3000;
+  const rareShare = (model) =>
+    model.predict(unseen.x).reduce((sum, { probabilities }) => sum + probabilities.rare, 0) / 3000;
   const [raw, calibrated] = [await train(rows, { ...options, calibrate: false }), await train(rows, options)];
   assert.ok(raw.test.calibrationError > 0.08 && calibrated.test.calibrationError < 0.025);
   const share = unseen.y.filter((label) => label === 'rare').length / 3000;
   assert.ok(rareShare(raw) > 2 * share && Math.abs(rareShare(calibrated) - share) < 0.01);
   assert.ok(rareShare(await train(rows, { ...options, classWeights: 'balanced' })) > 2 * share);
-  await assert.rejects(train(rows, { preset: 'plain', calibrate: true, validation: 0 }), /needs held-out rows/);
+  await assert.rejects(
+    train(rows, { preset: 'plain', calibrate: true, validation: 0 }),
+    /needs held-out rows/,
+  );
 });
 
 test('folds hold each row out once, with even shares of each class', () => {
@@ -115,7 +153,10 @@ test('folds hold each row out once, with even shares of each class', () => {
   assert.deepEqual(Uint32Array.from(folds.flatMap(({ validation }) => [...validation])).sort(), rows);
   for (const { training, validation } of folds) {
     assert.deepEqual(Uint32Array.from([...training, ...validation]).sort(), rows);
-    assert.deepEqual([0, 1].map((stratum) => validation.filter((row) => strata[row] === stratum).length), [6, 2]);
+    assert.deepEqual(
+      [0, 1].map((stratum) => validation.filter((row) => strata[row] === stratum).length),
+      [6, 2],
+    );
   }
   assert.ok(foldRows(rows, 5, 0, strata, true).every(({ training }) => training.includes(40)));
 });
@@ -133,7 +174,8 @@ test('cross-validation scores what train would make of the other folds, and leav
   const centre = (expected[0] + expected[1] + expected[2]) / 3;
   const spread = Math.hypot(...expected.map((rmse) => rmse - centre)) / Math.sqrt(2);
   const found = [...folds.map(({ rmse }) => rmse), mean.rmse, deviation.rmse];
-  for (const [at, value] of [...expected, centre, spread].entries()) assert.ok(Math.abs(found[at] / value - 1) < 1e-6);
+  for (const [at, value] of [...expected, centre, spread].entries())
+    assert.ok(Math.abs(found[at] / value - 1) < 1e-6);
   assert.deepEqual(model.weights, (await train(rows, options)).weights);
   await assert.rejects(train(rows, { ...options, folds: 91 }), /only 90 rows/);
   await assert.rejects(train(rows, { ...options, folds: 1 }), /2 or more/);
@@ -141,23 +183,35 @@ test('cross-validation scores what train would make of the other folds, and leav
 
 test('warps teach shapes at places where training never had them, and only images can be warped', async () => {
   const bars = (places) => {
-    const images = places.flatMap((place) => [0, 1].map((upright) => Array.from({ length: 144 }, (_, at) => {
-      const [along, across] = upright ? [Math.floor(at / 12), at % 12] : [at % 12, Math.floor(at / 12)];
-      return across === place && along > 2 && along < 9 ? 255 : 0;
-    })));
+    const images = places.flatMap((place) =>
+      [0, 1].map((upright) =>
+        Array.from({ length: 144 }, (_, at) => {
+          const [along, across] = upright ? [Math.floor(at / 12), at % 12] : [at % 12, Math.floor(at / 12)];
+          return across === place && along > 2 && along < 9 ? 255 : 0;
+        }),
+      ),
+    );
     const values = { rows: images.length, columns: 144, values: Uint8Array.from(images.flat()) };
     const x = { kind: 'vectors', name: 'x', values, image: { height: 12, width: 12, channels: 1 } };
-    return { rows: images.length, columns: [x, { kind: 'numbers', name: 'y', values: Float64Array.from(images, (_, at) => at % 2) }] };
+    return {
+      rows: images.length,
+      columns: [x, { kind: 'numbers', name: 'y', values: Float64Array.from(images, (_, at) => at % 2) }],
+    };
   };
   const options = { hidden: [32], epochs: 150, rehearse: false, test: bars([4, 7]) };
-  const [still, moved] = await Promise.all([0, 2].map((augment) => train(bars(Array(16).fill([5, 6]).flat()), { ...options, augment })));
+  const [still, moved] = await Promise.all(
+    [0, 2].map((augment) => train(bars(Array(16).fill([5, 6]).flat()), { ...options, augment })),
+  );
   assert.ok(moved.test.loss < 0.1 && still.test.loss > 0.3, `${moved.test.loss} beside ${still.test.loss}`);
   await assert.rejects(train(HARD_CASES['pure noise'][0], { augment: 1 }), /not images/);
 });
 
 test('a matrix whose columns have unlike units is standardised column by column', async () => {
   const [rows, unseen] = problem(400, 70, ([a]) => a > 0);
-  const inUnits = ({ x, y }) => ({ x: x.map((row) => row.map((value, at) => value * 10 ** ((at % 7) - 3))), y });
+  const inUnits = ({ x, y }) => ({
+    x: x.map((row) => row.map((value, at) => value * 10 ** ((at % 7) - 3))),
+    y,
+  });
   const model = await train(inUnits(rows), { hidden: [], test: inUnits(unseen) });
   assert.ok(model.test.accuracy > 0.85);
   assert.equal((await train(rows, { hidden: [], epochs: 1 })).recipe.vectors, 'shared');

@@ -1,18 +1,42 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { average, batches, constantInit, dense, forEachMember, gelu, grad, meanSquaredError, Parameters, randomWarp, selu, sequential, sgd, Trainer, tensor, withRates, withWeightAverage } from '../../dist/index.js';
 import { chooseBackend } from '../../dist/backends/choose.js';
 import { Random } from '../../dist/core/random.js';
 import { input } from '../../dist/graph/leaves.js';
+import {
+  average,
+  batches,
+  constantInit,
+  dense,
+  forEachMember,
+  gelu,
+  grad,
+  meanSquaredError,
+  Parameters,
+  randomWarp,
+  selu,
+  sequential,
+  sgd,
+  Trainer,
+  tensor,
+  withRates,
+  withWeightAverage,
+} from '../../dist/index.js';
 import { assertNear } from '../support/programs.js';
 
 const recorded = JSON.parse(readFileSync(new URL('../fixtures/recipes.json', import.meta.url)));
 
 /** One weight from 0, which each step of `sgd` at a rate of 0.25 takes half way to 1. */
 async function halvings(optimizer, steps, network = dense(1, { weight: constantInit(0), bias: false })) {
-  const trainer = new Trainer({ network, loss: forEachMember(meanSquaredError), optimizer, data: { x: [[1]], y: [1] } });
-  for (let epoch = 1; epoch <= steps; epoch++) for (const batch of batches(trainer.data, { batchSize: 1, epoch })) trainer.step(batch);
+  const trainer = new Trainer({
+    network,
+    loss: forEachMember(meanSquaredError),
+    optimizer,
+    data: { x: [[1]], y: [1] },
+  });
+  for (let epoch = 1; epoch <= steps; epoch++)
+    for (const batch of batches(trainer.data, { batchSize: 1, epoch })) trainer.step(batch);
   await trainer.takeMetrics();
   return Object.fromEntries([...trainer.state().tensors].map(([name, values]) => [name, values[0]]));
 }
@@ -29,7 +53,13 @@ test('withRates gives each parameter its own rate, and 0 freezes one', async () 
   const network = dense(1, { weight: constantInit(0) });
   const optimizer = withRates(sgd({ learningRate: 0.125 }), (name) => (name === 'bias' ? 0 : 2));
   assert.deepEqual(await halvings(optimizer, 2, network), { weight: 0.75, bias: 0 });
-  await assert.rejects(halvings(withRates(sgd(), () => -1), 1), /rate factor of weight/);
+  await assert.rejects(
+    halvings(
+      withRates(sgd(), () => -1),
+      1,
+    ),
+    /rate factor of weight/,
+  );
 });
 
 test('withWeightAverage at a half is the plain mean of all the weights so far', async () => {
@@ -42,7 +72,10 @@ test('averaged networks start apart, give their mean, and each learn from their 
   const one = sequential(dense(1, { bias: false }));
   const output = average(one, one)(tensor([[1]]), parameters.scope(false));
   const [first, second] = parameters.all.map(({ node }) => node.values[0]);
-  assert.deepEqual(parameters.all.map(({ node }) => node.name), ['member0.0.weight', 'member1.0.weight']);
+  assert.deepEqual(
+    parameters.all.map(({ node }) => node.name),
+    ['member0.0.weight', 'member1.0.weight'],
+  );
   assert.notEqual(first, second);
   assertNear([output.toNumber()], [(first + second) / 2], 1e-9);
 
@@ -58,7 +91,11 @@ const STILL = { shift: 0, scale: 0, rotation: 0, shear: 0, elastic: 0 };
 
 function warped(options, image, { backend = 'wasm', rows = 5, step = 0, training = true } = {}) {
   const output = randomWarp({ ...SHAPE, ...options })(input('x', SIZE), new Parameters().scope(training));
-  const x = { rows, columns: SIZE, values: Float32Array.from({ length: rows * SIZE }, (_, at) => image[at % SIZE]) };
+  const x = {
+    rows,
+    columns: SIZE,
+    values: Float32Array.from({ length: rows * SIZE }, (_, at) => image[at % SIZE]),
+  };
   const executable = chooseBackend(backend).compile({ outputs: [output], updates: new Map() });
   executable.run({ data: { x }, start: 0, rows }, { seed: 3, step, learningRate: 0 });
   const values = new Float32Array(rows * SIZE);
@@ -67,18 +104,30 @@ function warped(options, image, { backend = 'wasm', rows = 5, step = 0, training
 }
 
 /** Each pixel holds its own column, its own line, and 7, so a warped one tells where it came from. */
-const RAMPS = Array.from({ length: SIZE }, (_, at) => [Math.floor(at / 3) % 13, Math.floor(at / 39), 7][at % 3]);
+const RAMPS = Array.from(
+  { length: SIZE },
+  (_, at) => [Math.floor(at / 3) % 13, Math.floor(at / 39), 7][at % 3],
+);
 
 test('a shift moves a whole image by one amount within its limit, keeps channels apart, and repeats the edges', () => {
   const centre = (4 * 13 + 6) * 3;
   const moves = warped({ ...STILL, shift: 0.2 }, RAMPS, { rows: 60 }).map((image) => {
     const move = [image[centre] - 6, image[centre + 1] - 4, 0];
-    assertNear(image, RAMPS.map((value, at) => Math.min([12, 8, 7][at % 3], Math.max(0, value + move[at % 3]))), 1e-4);
+    assertNear(
+      image,
+      RAMPS.map((value, at) => Math.min([12, 8, 7][at % 3], Math.max(0, value + move[at % 3]))),
+      1e-4,
+    );
     return move;
   });
   for (const [axis, limit] of [0.2 * 13, 0.2 * 9].entries()) {
     const along = moves.map((move) => move[axis] / limit);
-    assert.ok(Math.max(...along) <= 1 && Math.max(...along) > 0.7 && Math.min(...along) >= -1 && Math.min(...along) < -0.7);
+    assert.ok(
+      Math.max(...along) <= 1 &&
+        Math.max(...along) > 0.7 &&
+        Math.min(...along) >= -1 &&
+        Math.min(...along) < -0.7,
+    );
   }
 });
 

@@ -13,9 +13,10 @@ import { assertNumbersAgree, numbersIn, problems, SMALL } from '../support/zoo.j
 const { data, rows } = (await problems()).vectors;
 const numbersOf = (model) => model.predict(rows).map((answer) => numbersIn(answer, model.classes));
 
-test('the documented snippet loads a plain network into torch.nn.Sequential', async () => {
+test('the documented snippet loads a network into torch.nn.Sequential', async () => {
   const recipes = [
     { hidden: [] },
+    { preset: 'auto', networks: 3 },
     ...ACTIVATIONS.map((activation) => ({ hidden: [7, 5], dropout: 0.1, activation })),
   ];
   const models = await Promise.all(recipes.map((recipe) => train(data, { ...SMALL, ...recipe })));
