@@ -48,6 +48,27 @@ export const COMMANDS: Record<string, Command> = {
     options: [...USING_A_MODEL, 'out', 'format', 'keep', 'json'],
     load: () => import('./commands/predict.js'),
   },
+  show: {
+    operands: ['<data>'],
+    summary: "Show a table's columns, a set's images, or a model's mistakes",
+    examples: [
+      'steepest show penguins.csv --target species',
+      'steepest show digits --out sheet.png',
+      'steepest show digits --model digits.safetensors',
+    ],
+    options: [
+      'target',
+      'labels',
+      'imageSize',
+      'model',
+      ...USING_A_MODEL,
+      'count',
+      'out',
+      'allClasses',
+      'json',
+    ],
+    load: () => import('./commands/show.js'),
+  },
   inspect: {
     operands: ['<model>'],
     summary: "Show a model's inputs, classes, recipe and training",

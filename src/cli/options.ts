@@ -138,7 +138,9 @@ export const OPTION_GROUPS = {
   },
   Output: {
     to: choice(['js', 'onnx'], 'The format, by default from the extension of --out'),
-    out: { ...text('FILE', 'Where to write the model or the predictions'), short: 'o' },
+    out: { ...text('FILE', 'Where to write the model, the predictions or the PNG sheet'), short: 'o' },
+    model: text('FILE', 'Show the rows that this model gets most wrong'),
+    count: number('N', 'How many images, mistakes or columns to show'),
     report: text('FILE', 'Write an HTML page with charts, mistakes and the recipe'),
     format: choice(['csv', 'jsonl'], 'The form of the predictions (default csv)'),
     keep: repeatable(text('COLUMN', 'An input column to copy beside the predictions')),

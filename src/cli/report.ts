@@ -1,4 +1,4 @@
-import { basename, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { printable } from '../core/format.js';
 import type { Table } from '../data/table.js';
 import type { Model } from '../model/model.js';
@@ -18,13 +18,19 @@ export async function writeReport(
 ): Promise<void> {
   if (path === undefined) return;
   const { report } = await import('../report/index.js');
-  const title = source === STANDARD_INPUT ? undefined : basename(resolve(source));
+  const title = source === STANDARD_INPUT ? undefined : titleOf(source);
   const command = commandLine(process.argv.slice(2));
   await writeAtomically(
     path,
     new TextEncoder().encode(report(model, table, { ...options, title, command, backend, threads })),
   );
   (json ? notes : results).print([`Wrote the report to ${printable(path)}`]);
+}
+
+/** The data's name, after its folder's if that was typed and says more. */
+function titleOf(source: string): string {
+  const [name, folder] = [basename(resolve(source)), basename(dirname(source))];
+  return /^(train|test|val|data)/i.test(name) && /\w/.test(folder) ? `${folder}/${name}` : name;
 }
 
 /** The command as a POSIX shell reads it. A mirror's address may hold a password, and changes no result. */

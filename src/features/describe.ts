@@ -1,4 +1,5 @@
 import type { Schema } from '../data/table.js';
+import { looseSpelling } from './doubts.js';
 import { PERIODS } from './fit-dates.js';
 import { type Feature, type FeatureSpec, featureWidth, type NumberEncoding } from './spec.js';
 
@@ -114,10 +115,6 @@ function suffixesOf(feature: Feature): string[] {
     case 'vector':
       return Array.from({ length: feature.length }, (_, at) => `[${at}]`);
   }
-}
-
-function looseSpelling(label: string): string {
-  return label.normalize('NFKC').toLowerCase().replace(/\.$/, '');
 }
 
 function periodName(period: number): string | undefined {

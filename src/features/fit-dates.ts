@@ -32,7 +32,7 @@ export function timesOf(
 }
 
 /** The order shown by the first date that can be read only one way. */
-function provenOrder(texts: readonly string[]): DateOrder | undefined {
+export function provenOrder(texts: readonly string[]): DateOrder | undefined {
   for (const text of texts) {
     const parts = /^(\d\d?)[-/](\d\d?)[-/]/.exec(text);
     if (parts && +parts[1] > 12) return 'day-first';

@@ -5,6 +5,7 @@ import { type DenseMatrix, isSparse, type Matrix } from '../core/matrix.js';
 import { quote } from '../data/cells.js';
 import { locate, type Table } from '../data/table.js';
 import { balanceBins } from '../features/balance.js';
+import { doubtAbout } from '../features/doubts.js';
 import { fitFeatures } from '../features/fit.js';
 import { itemsAlike } from '../features/fit-vectors.js';
 import { inferKind } from '../features/infer.js';
@@ -105,6 +106,7 @@ export function prepare(
   const features = base || numbers !== 'both' ? fitted : balanceBins(fitted, x, split.training);
   // The summary of freshly fitted columns already tells of empty cells and rare values.
   if (base && !options.resume) for (const text of notes) note(text);
+  if (!base) noteDoubts(table, spec, fitted, options, note);
   const profile = {
     task: targets.task,
     features,
@@ -123,6 +125,24 @@ export function prepare(
     truth,
     split,
   };
+}
+
+/** A kind that the user has set leaves no doubt. */
+function noteDoubts(
+  table: Table,
+  spec: TruthSpec,
+  { features }: FeatureSpec,
+  { columns = {}, ignore = [] }: TrainOptions,
+  note: (text: string) => void,
+): void {
+  const kinds = new Map(features.map(({ name, kind }) => [name, kind]));
+  if (spec.task === 'classify') kinds.set(spec.columns[0], 'category');
+  for (const column of table.columns) {
+    const { name } = column;
+    const doubt =
+      !Object.hasOwn(columns, name) && !ignore.includes(name) && doubtAbout(column, kinds.get(name) ?? 'key');
+    if (doubt) note(doubt);
+  }
 }
 
 function surveyOf({ table, spec, truth }: Lesson, rows: Uint32Array, { ignore = [] }: TrainOptions): Survey {

@@ -47,10 +47,9 @@ function page(
     weightsSection(model),
     recipeSection(model, command),
   ].filter((section) => section !== undefined);
-  // Training keeps the notes on its test rows too, under a prefix.
-  const own = (sitting?.evaluation.notes ?? []).filter(
-    (note) => !model.notes.some((kept) => kept.endsWith(note)),
-  );
+  // Training has noted what matters of its own rows, and keeps the notes on its test rows under a prefix.
+  const found = role === 'training' ? [] : (sitting?.evaluation.notes ?? []);
+  const own = found.filter((note) => !model.notes.some((kept) => kept.endsWith(note)));
   const notes = [...(sitting ? cautions(model, role) : []), ...model.notes, ...own];
   return html`<!doctype html>
     <html lang="en">

@@ -30,6 +30,12 @@ export function name(text: unknown): Markup {
   return html`<bdi>${clipped(String(text), LONGEST_NAME)}</bdi>`;
 }
 
+/** A name that may wrap after its underscores. */
+export function wrappingName(text: unknown): Markup {
+  const pieces = clipped(String(text), LONGEST_NAME).split(/(?<=_)/);
+  return html`<bdi>${pieces.map((piece, at) => [at > 0 && html`<wbr>`, piece])}</bdi>`;
+}
+
 /** The page's script draws it. `summary` is for those who cannot see it. */
 export function chart(spec: ChartSpec, summary: string): Markup {
   const short = (_: string, value: unknown): unknown =>

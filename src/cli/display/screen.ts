@@ -33,6 +33,11 @@ export class Screen {
     return this.#stream.rows || Infinity;
   }
 
+  /** How many colours pictures may use. */
+  get colours(): number {
+    return [2 ** 24, 256].find((count) => this.#stream.hasColors?.(count)) ?? 0;
+  }
+
   /** Node's `hasColors` honours NO_COLOR; only terminals have it. */
   paint(style: Style, text: string): string {
     return text !== '' && this.#stream.hasColors?.()

@@ -89,7 +89,7 @@ function dataset({ kind }: ChartSpec, { name, points }: Series, at: number): Cha
       const radii = points.map(([, , rows]) => 2.5 + 6.5 * Math.sqrt(rows / most));
       return {
         ...common,
-        borderWidth: 1.5,
+        showLine: false,
         pointRadius: radii,
         pointHoverRadius: radii.map((radius) => radius + 1),
         clip: false,

@@ -1,5 +1,7 @@
 import { counted } from '../../core/format.js';
 
+const FEWEST_HIDDEN = 4;
+
 function button(text: string, act: (button: HTMLButtonElement) => unknown): HTMLButtonElement {
   const element = Object.assign(document.createElement('button'), { type: 'button', textContent: text });
   element.addEventListener('click', () => act(element));
@@ -23,6 +25,22 @@ export function makeSortable(table: HTMLTableElement): void {
     };
     heading.replaceChildren(button(heading.textContent ?? '', sort));
   }
+}
+
+/** Hides the end of a long table behind a button. The style says where the end starts. */
+export function fold(table: HTMLTableElement): void {
+  const rows = [...table.tBodies[0].rows];
+  table.classList.add('folded');
+  if (rows.filter(({ offsetHeight }) => offsetHeight === 0).length < FEWEST_HIDDEN) {
+    table.classList.remove('folded');
+    return;
+  }
+  const offer = `Show all ${rows.length}`;
+  const toggle = button(offer, () => {
+    toggle.textContent = table.classList.toggle('folded') ? offer : 'Show fewer';
+  });
+  toggle.className = 'more';
+  table.parentElement?.after(toggle);
 }
 
 export function nameMarks(matrix: SVGElement): void {

@@ -1,14 +1,16 @@
 import { clipped, counted, grouped, percent } from '../../core/format.js';
 import type { ClassificationEvaluation, ClassScore, MultilabelEvaluation } from '../../metrics/evaluation.js';
 import { html, type Markup } from '../markup.js';
-import { type Cell, card, name, row, type Section, table } from '../parts.js';
+import { type Cell, card, name, row, type Section, table, wrappingName } from '../parts.js';
 import { confusionsOf } from '../summary.js';
 
 /** Past this many classes, the matrix's cells are too small for their counts. */
 const MOST_COUNTED = 26;
 const MOST_MARKS = 4000;
 const MOST_LISTED = 500;
-const MOST_CONFUSIONS = 14;
+const MOST_CONFUSIONS = 12;
+/** A handful of mistakes should not look like many. */
+const FEWEST_FOR_DEEP = 8;
 /** Longer names head their columns sideways. */
 const UPRIGHT_NAME = 3;
 
@@ -52,7 +54,7 @@ function scoresCard(classes: readonly ClassScore[], noun: string): Markup {
     : classes;
   const share = (value: number): Cell => ({ text: percent(value, 1), value });
   const rows = shown.map(({ label, support, precision, recall, f1 }) => [
-    name(label),
+    wrappingName(label),
     { text: grouped(support), value: support },
     share(precision),
     share(recall),
@@ -76,15 +78,11 @@ function shader({
   classes,
   confusion,
 }: ClassificationEvaluation): (actual: number, predicted: number) => number {
-  const shareOf = (actual: number, predicted: number): number =>
-    confusion[actual][predicted] / classes[actual].support;
-  const worst = confusionsOf(confusion).reduce(
-    (most, { actual, predicted }) => Math.max(most, shareOf(actual, predicted)),
-    0,
-  );
+  const worst = Math.max(FEWEST_FOR_DEEP, confusionsOf(confusion)[0]?.count ?? 0);
   return (actual, predicted) => {
-    const share = shareOf(actual, predicted);
-    return actual === predicted ? share : Math.max(share, 0.6 * (share / worst) ** 0.75);
+    const count = confusion[actual][predicted];
+    const share = count / classes[actual].support;
+    return actual === predicted ? share : Math.max(share, (0.6 * count) / worst);
   };
 }
 
@@ -131,9 +129,9 @@ function confusionsCard({ classes, confusion }: ClassificationEvaluation): Marku
   const rows = all
     .slice(0, MOST_CONFUSIONS)
     .map(({ count, actual, predicted }) => [
-      name(classes[actual].label),
-      name(classes[predicted].label),
+      wrappingName(classes[actual].label),
+      wrappingName(classes[predicted].label),
       { text: grouped(count) },
     ]);
-  return card('Commonest confusions', table(['true', 'predicted', 'rows'], rows, 'whole'));
+  return card('Commonest confusions', table(['true', 'predicted', 'rows'], rows));
 }

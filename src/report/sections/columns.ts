@@ -3,7 +3,7 @@ import type { Importance } from '../findings/importance.js';
 import type { Sitting } from '../findings/sitting.js';
 import { findTellingWords, type TellingWords } from '../findings/words.js';
 import { html, type Markup } from '../markup.js';
-import { card, name, type Section, table } from '../parts.js';
+import { card, name, type Section, table, wrappingName } from '../parts.js';
 import { MAIN_SCORES } from '../summary.js';
 
 const MOST_COLUMNS = 100;
@@ -36,7 +36,7 @@ function importanceCard({ evaluation }: Sitting, { before, columns }: Importance
         ? '0'
         : `${rise < 0 ? '-' : '+'}${Math.abs(rise) < 1 ? Math.abs(rise).toFixed(4) : figure(Math.abs(rise))}`;
     return [
-      name(column.name),
+      wrappingName(column.name),
       { text, share: largest > 0 ? rise / largest : 0 },
       { text: write(column[key] as number) },
     ];
@@ -45,12 +45,12 @@ function importanceCard({ evaluation }: Sitting, { before, columns }: Importance
   return card(
     'With one column shuffled',
     table(['column', 'rise in loss', score], rows, 'ranking'),
-    `${score} ${write(before[key] as number)} with none${cut}`,
+    `${score} ${write(before[key] as number)} on these rows with none${cut}`,
   );
 }
 
 function wordsCard({ column, lists }: TellingWords): Markup {
-  const rows = lists.slice(0, MOST_LISTS).map((list) => [name(list.name), words(list.words)]);
+  const rows = lists.slice(0, MOST_LISTS).map((list) => [wrappingName(list.name), words(list.words)]);
   return card(html`Telling words in ${name(column)}`, table(['for', 'strongest first'], rows));
 }
 

@@ -54,6 +54,9 @@ export function learningSection(model: Model<unknown, unknown>): Section | undef
       isValidated
         ? 'Validation rows are never trained on, so a validation loss that rises while the training loss falls means that the model is memorising.'
         : 'No rows were held out, so these curves show the fit to the training rows alone.',
+      isValidated &&
+        recipe.labelSmoothing > 0 &&
+        ' Only the training loss includes label smoothing, which keeps it higher.',
       guide !== undefined && ` The dashed line marks epoch ${guide}, whose weights were kept.`,
     ],
     body: [

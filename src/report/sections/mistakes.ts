@@ -5,11 +5,11 @@ import { findMistakes, type Mistake, sizeOf } from '../findings/mistakes.js';
 import { cellText, type ImageColumn, imagesOf, inputColumns, pictureAt } from '../findings/rows.js';
 import type { Sitting } from '../findings/sitting.js';
 import { html, type Markup } from '../markup.js';
-import { affordable, card, image, name, type Section, table } from '../parts.js';
+import { affordable, card, image, name, type Section, table, wrappingName } from '../parts.js';
 
 const MOST_PICTURES = 36;
 const LARGEST_SIDE = 96;
-const MOST_ROWS = 15;
+const MOST_ROWS = 50;
 const MOST_COLUMNS = 6;
 const LONGEST_CELL = 300;
 
@@ -75,7 +75,7 @@ function listing(sitting: Sitting, mistakes: readonly Mistake[], importance?: Im
     ...columns.map((column) => name(column.name)),
   ];
   const answer = (text: string, tone: string): Markup | { text: Markup } => {
-    const marked = html`<b class="${tone}">${name(text)}</b>`;
+    const marked = html`<b class="${tone}">${wrappingName(text)}</b>`;
     return error === undefined ? marked : { text: marked };
   };
   const rows = mistakes.map((mistake) => [
@@ -91,5 +91,5 @@ function listing(sitting: Sitting, mistakes: readonly Mistake[], importance?: Im
         : html`<bdi${text.length > 24 && html` class="prose"`}>${text}</bdi>`;
     }),
   ]);
-  return table(headings, rows, 'whole roomy');
+  return table(headings, rows, 'roomy');
 }

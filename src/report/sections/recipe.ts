@@ -1,7 +1,7 @@
 import { grouped } from '../../core/format.js';
 import type { Model } from '../../model/model.js';
 import { type Content, html } from '../markup.js';
-import { card, facts, name, row, type Section, table } from '../parts.js';
+import { card, facts, row, type Section, table, wrappingName } from '../parts.js';
 import { activeRecipe, describeNetwork, describeRun } from '../summary.js';
 
 const MOST_COLUMNS = 200;
@@ -20,7 +20,7 @@ export function recipeSection(model: Model<unknown, unknown>, command?: string):
   const columnRows = columns
     .slice(0, MOST_COLUMNS)
     .map((column) => [
-      name(column.name),
+      wrappingName(column.name),
       html`<span class="kind${column.kind === 'left out' && ' wrong'}">${column.kind}</span>`,
       column.detail,
     ]);
@@ -34,7 +34,10 @@ export function recipeSection(model: Model<unknown, unknown>, command?: string):
     title: 'How to repeat it',
     lead: 'On one runtime, the same rows, recipe and seed give the same weights.',
     body: [
-      card(command ? 'Command' : 'Call', html`<pre><code>${repeat}</code></pre>`),
+      card(
+        command ? 'Command' : 'Call',
+        html`<pre><code>${repeat.split(' ').map((word, at) => html`${at > 0 && ' '}<span>${word}</span>`)}</code></pre>`,
+      ),
       row(
         card(
           'Recipe',

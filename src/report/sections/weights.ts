@@ -33,7 +33,7 @@ export function weightsSection(model: Model<unknown, unknown>): Section | undefi
   return {
     name: 'Weights',
     title: 'What the first layer learned',
-    lead: html`${lead} <i class="key positive"></i>Positive weights raise its output, and <i class="key negative"></i>negative ones lower it.`,
+    lead: html`${lead} <span class="key positive">Positive</span> weights raise its output, and <span class="key negative">negative</span> ones lower it.`,
     body,
   };
 }

@@ -1,0 +1,72 @@
+import { counted, grouped } from '../../core/format.js';
+import { readTable } from '../../node/data.js';
+import { layoutOf } from '../../node/layout.js';
+import { loadModel } from '../../node/models.js';
+import type { Tile } from '../../pictures/sheet.js';
+import { findMistakes, type Mistake, sizeOf } from '../../report/findings/mistakes.js';
+import { type ImageColumn, imagesOf, inputColumns, pictureAt } from '../../report/findings/rows.js';
+import { withSitting } from '../../report/findings/sitting.js';
+import { heading } from '../display/classes.js';
+import { mistakeLines } from '../display/mistakes.js';
+import { results } from '../display/screen.js';
+import type { Flags } from '../options.js';
+import { dataOptions, note, requireLabels } from '../reading.js';
+import { countFor, exhibit } from './gallery.js';
+
+/** The rows that a model gets most wrong. */
+export async function showMistakes(source: string, path: string, flags: Flags): Promise<void> {
+  const model = await loadModel(path);
+  const table = await readTable(source, layoutOf(model), dataOptions(flags));
+  requireLabels(table, '--labels');
+  const { evaluation, images, columns, count, worst } = withSitting(
+    model,
+    table,
+    { backend: flags.backend, threads: flags.threads },
+    (sitting) => {
+      const images = imagesOf(sitting);
+      const mistakes = findMistakes(sitting, countFor(flags, images?.image, source));
+      return { ...mistakes, images, evaluation: sitting.evaluation, columns: inputColumns(sitting) };
+    },
+  );
+  for (const text of [...(table.notes ?? []), ...evaluation.notes]) note(text);
+  const blocks = images
+    ? await exhibit(
+        worst.map((mistake) => tileOf(images, mistake)),
+        flags,
+      )
+    : [mistakeLines(results, worst, columns)];
+  if (flags.json) {
+    const mistakes = worst.map((mistake) => ({
+      ...mistake,
+      row: mistake.row + 1,
+      file: table.files?.[mistake.row],
+    }));
+    return results.json({
+      rows: evaluation.rows,
+      wrong: model.task === 'regress' ? undefined : count,
+      mistakes,
+    });
+  }
+  const rows = counted(evaluation.rows, 'row');
+  const title =
+    model.task === 'regress'
+      ? heading(results, 'The largest errors', `${worst.length} of ${rows}`)
+      : heading(
+          results,
+          count === 0 ? 'No mistakes' : 'The most confident mistakes',
+          `${grouped(count)} wrong in ${rows}`,
+        );
+  results.print(title, ...blocks);
+}
+
+function tileOf(images: ImageColumn, mistake: Mistake): Tile {
+  return {
+    picture: pictureAt(images, mistake.row),
+    captions: [
+      { text: `true ${mistake.actual}`, tone: 'plain' },
+      { text: `said ${mistake.predicted}`, tone: 'wrong' },
+      { text: `${sizeOf(mistake)}${mistake.error === undefined ? ' sure' : ''}`, tone: 'faint' },
+      { text: `row ${grouped(mistake.row + 1)}`, tone: 'faint' },
+    ],
+  };
+}

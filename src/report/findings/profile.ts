@@ -1,0 +1,130 @@
+// What each column of a table holds, before any model is made of it.
+
+import { isSparse } from '../../core/matrix.js';
+import { isMissingMark, numberOf, quote } from '../../data/cells.js';
+import { labelsOf } from '../../data/columns.js';
+import { dateOf } from '../../data/dates.js';
+import type { Column, ImageShape, StringColumn, Table, VectorColumn } from '../../data/table.js';
+import { doubtAbout } from '../../features/doubts.js';
+import { provenOrder } from '../../features/fit-dates.js';
+import { countCodes, type InferredKind, inferKind } from '../../features/infer.js';
+
+const BINS = 12;
+const MOST_COMMON = 100;
+
+export interface ColumnProfile {
+  readonly name: string;
+  /** What training would take it for. */
+  readonly kind: InferredKind;
+  readonly empty: number;
+  readonly distinct?: number;
+  /** For numbers, and dates as milliseconds since 1970. `histogram` counts rows in equal steps from `min` to `max`. */
+  readonly range?: {
+    readonly min: number;
+    readonly median: number;
+    readonly max: number;
+    readonly histogram: readonly number[];
+  };
+  /** For other values, and few numbers: the commonest first. */
+  readonly common?: readonly { readonly value: string; readonly rows: number }[];
+  readonly vector?: {
+    readonly length: number;
+    readonly min: number;
+    readonly max: number;
+    readonly image?: ImageShape;
+  };
+  readonly notes: readonly string[];
+}
+
+export function profileColumns(table: Table): ColumnProfile[] {
+  const rows = Uint32Array.from({ length: table.rows }, (_, row) => row);
+  return table.columns.map((column) => profile(column, rows));
+}
+
+function profile(column: Column, rows: Uint32Array): ColumnProfile {
+  const kind = inferKind(column, rows);
+  const doubt = doubtAbout(column, kind);
+  const common = { name: column.name, kind, notes: doubt ? [doubt] : [] };
+  if (column.kind === 'vectors') return { ...common, ...ofVectors(column) };
+  if (column.kind === 'numbers') return { ...common, ...ofNumbers(column.values) };
+  if (kind !== 'number' && kind !== 'date' && kind !== 'row-number')
+    return { ...common, ...ofLabels(column, rows, kind) };
+  const order = provenOrder(column.dictionary) ?? 'month-first';
+  const parsed = column.dictionary.map((text) =>
+    kind === 'date' ? dateOf(text, order) : numberOf(text, column.decimal),
+  );
+  const stray = parsed.indexOf(undefined);
+  const values = Float64Array.from(column.codes, (code) => parsed[code] ?? Number.NaN);
+  const notes =
+    stray < 0
+      ? []
+      : [
+          `Column ${quote(column.name)}: row ${column.codes.indexOf(stray) + 1} holds ${quote(column.dictionary[stray])}, which is not a ${kind === 'date' ? kind : 'number'} like the others; here it counts as empty.`,
+        ];
+  return { ...common, ...ofNumbers(values), notes };
+}
+
+type Figures = Omit<ColumnProfile, 'name' | 'kind' | 'notes'>;
+
+function ofNumbers(values: Float64Array): Figures {
+  // NaN sorts last, and the infinities next to it or first.
+  const all = values.toSorted();
+  const sorted = all.subarray(
+    Math.max(0, all.findIndex(Number.isFinite)),
+    all.findLastIndex(Number.isFinite) + 1,
+  );
+  const empty = values.length - sorted.length;
+  if (sorted.length === 0) return { empty, distinct: 0 };
+  const [min, max] = [sorted[0], sorted[sorted.length - 1]];
+  const middle = (sorted.length - 1) / 2;
+  const median = sorted[Math.floor(middle)] / 2 + sorted[Math.ceil(middle)] / 2;
+  const starts: number[] = [];
+  let [distinct, isWhole] = [0, true];
+  for (let at = 0; at < sorted.length; at++) {
+    if (sorted[at] !== sorted[at - 1] && distinct++ < MOST_COMMON) starts.push(at);
+    isWhole &&= Number.isInteger(sorted[at]);
+  }
+  // A bin for each whole number, since uneven shares of them would draw false peaks.
+  const span = isWhole ? max - min + 1 : max - min;
+  const width = isWhole ? Math.ceil(span / BINS) : span / BINS || 1;
+  const histogram = new Array<number>(isWhole ? Math.ceil(span / width) || 1 : BINS).fill(0);
+  for (let at = 0; at < sorted.length; at++)
+    histogram[Math.min(histogram.length - 1, Math.floor((sorted[at] - min) / width) || 0)]++;
+  const counts = starts.map((start, at) => ({
+    value: String(sorted[start]),
+    rows: (starts[at + 1] ?? sorted.length) - start,
+  }));
+  return {
+    empty,
+    distinct,
+    range: { min, median, max, histogram },
+    ...(isWhole && distinct <= MOST_COMMON && { common: counts.sort((a, b) => b.rows - a.rows) }),
+  };
+}
+
+function ofLabels(column: StringColumn, rows: Uint32Array, kind: InferredKind): Figures {
+  const labels = labelsOf(column);
+  const counts = countCodes(labels, rows);
+  // Among names, a mark such as NA is a name.
+  const isValue = (code: number): boolean =>
+    counts[code] > 0 && !(kind === 'boolean' && isMissingMark(labels.dictionary[code]));
+  const codes = [...counts.keys()].filter(isValue).sort((a, b) => counts[b] - counts[a]);
+  return {
+    empty: codes.reduce((left, code) => left - counts[code], rows.length),
+    distinct: codes.length,
+    common: codes
+      .slice(0, MOST_COMMON)
+      .map((code) => ({ value: labels.dictionary[code], rows: counts[code] })),
+  };
+}
+
+function ofVectors({ values: matrix, missing, image }: VectorColumn): Figures {
+  const { values, columns: length } = matrix;
+  let min = isSparse(matrix) || values.length === 0 ? 0 : values[0];
+  let max = min;
+  for (let at = 0; at < values.length; at++) {
+    if (values[at] < min) min = values[at];
+    if (values[at] > max) max = values[at];
+  }
+  return { empty: missing?.reduce((sum, flag) => sum + flag, 0) ?? 0, vector: { length, min, max, image } };
+}
