@@ -1,4 +1,4 @@
-// A network knows only marks like those it was shown. So the data's size, place and pen are measured, and each
+// A network knows only marks like those it was shown. So the data's size, place, slant and pen are measured, and each
 // drawing is drawn again to match, however small or far off-centre it was.
 
 import type { ImageShape } from 'steepest';
@@ -12,13 +12,20 @@ export interface Handwriting {
   readonly height: number;
   /** The centre of mass. */
   readonly centre: Point;
+  /** How far the ink moves to the right for each line down. */
+  readonly slant: number;
   /** The thickness of a line. */
   readonly pen: number;
 }
 
-const INKED = 64;
+/** The brightest that a dark ground is. */
+const DARK = 64;
 /** How far a drawing's proportions may be pulled towards the typical ones. */
-const MOST_STRETCH = 1.4;
+const MOST_STRETCH = 1.2;
+/** How far its slant may be. */
+const MOST_LEAN = 0.5;
+/** Coarse pixels blur close lines into one, which looks thicker than the pen was. */
+const BLUR = 0.85;
 /** Points sampled along each side of a pixel. */
 const SAMPLES = 4;
 
@@ -27,7 +34,7 @@ export function measureHandwriting(
   images: readonly ArrayLike<number>[],
   shape: ImageShape,
 ): Handwriting | undefined {
-  if (shape.channels !== 1 || median(images.map((pixels) => pixels[0])) >= INKED) return undefined;
+  if (shape.channels !== 1 || median(images.map((pixels) => pixels[0])) >= DARK) return undefined;
   const marks = images.flatMap((pixels) => measureMark(pixels, shape) ?? []);
   if (marks.length === 0) return undefined;
   const typical = (read: (mark: Handwriting) => number): number => median(marks.map(read));
@@ -35,65 +42,77 @@ export function measureHandwriting(
     width: typical(({ width }) => width),
     height: typical(({ height }) => height),
     centre: [typical(({ centre }) => centre[0]), typical(({ centre }) => centre[1])],
+    slant: typical(({ slant }) => slant),
     pen: typical(({ pen }) => pen),
   };
 }
 
 /** The strokes as an image of `shape`, written in the data's own hand. */
 export function rewrite(strokes: readonly Stroke[], hand: Handwriting, shape: ImageShape): Uint8Array {
-  const points = strokes.flat();
-  const [across, down] = [0, 1].map((axis) => spanOf(points.map((point) => point[axis])));
+  const measure = (mark: readonly Stroke[]): Handwriting =>
+    measureMark(rasterise(mark, hand.pen, shape), shape) ?? hand;
+  const sized = fit(strokes, hand, shape);
+  const lean = Math.min(Math.max(hand.slant - measure(sized).slant, -MOST_LEAN), MOST_LEAN);
+  const slanted = fit(
+    moved(sized, ([x, y]) => [x + lean * y, y]),
+    hand,
+    shape,
+  );
+  const { centre } = measure(slanted);
+  // Towards the data's centre of mass, but never over the image's edge.
+  const [right, down] = [shape.width, shape.height].map((side, axis) => {
+    const room = Math.max(side - spanOf(slanted, axis).size - hand.pen, 0) / 2;
+    return Math.min(Math.max(hand.centre[axis] - centre[axis], -room), room);
+  });
+  return rasterise(
+    moved(slanted, ([x, y]) => [x + right, y + down]),
+    hand.pen,
+    shape,
+  );
+}
+
+/** Brings strokes to the typical size, in the middle of the image. */
+function fit(strokes: readonly Stroke[], hand: Handwriting, { width, height }: ImageShape): Stroke[] {
+  const [across, down] = [spanOf(strokes, 0), spanOf(strokes, 1)];
   // The pen adds its own thickness to a line's extent. The floor keeps a dot or a straight line finite.
-  const fitX = Math.max(hand.width - hand.pen, 1) / Math.max(across.size, 1e-6);
-  const fitY = Math.max(hand.height - hand.pen, 1) / Math.max(down.size, 1e-6);
+  const fitX = Math.max(hand.width - hand.pen, 1) / Math.max(across.size, 1e-3);
+  const fitY = Math.max(hand.height - hand.pen, 1) / Math.max(down.size, 1e-3);
   const scaleX = Math.min(fitX, fitY * MOST_STRETCH);
   const scaleY = Math.min(fitY, fitX * MOST_STRETCH ** 2);
-  const placedAt = (left: number, top: number): Uint8Array => {
-    const place = ([x, y]: Point): Point => [
-      left + (x - across.middle) * scaleX,
-      top + (y - down.middle) * scaleY,
-    ];
-    return rasterise(
-      strokes.map((stroke) => stroke.map(place)),
-      hand.pen,
-      shape,
-    );
-  };
-  const [left, top] = [shape.width / 2, shape.height / 2];
-  const [massX, massY] = measureMark(placedAt(left, top), shape)?.centre ?? hand.centre;
-  // Towards the data's centre of mass, but never over the image's edge.
-  const shift = (wanted: number, side: number, extent: number): number => {
-    const room = Math.max(side - extent - hand.pen, 0) / 2;
-    return Math.min(Math.max(wanted, -room), room);
-  };
-  return placedAt(
-    left + shift(hand.centre[0] - massX, shape.width, across.size * scaleX),
-    top + shift(hand.centre[1] - massY, shape.height, down.size * scaleY),
-  );
+  return moved(strokes, ([x, y]) => [
+    width / 2 + (x - across.middle) * scaleX,
+    height / 2 + (y - down.middle) * scaleY,
+  ]);
 }
 
 function measureMark(pixels: ArrayLike<number>, { width, height }: ImageShape): Handwriting | undefined {
   const at = (x: number, y: number): number =>
     x < 0 || y < 0 || x >= width || y >= height ? 0 : pixels[y * width + x];
-  const inked: Point[] = [];
-  let [mass, momentX, momentY, outline] = [0, 0, 0, 0];
+  // The brightest pixel of each column and line says how much of it the mark spans.
+  const [columns, lines] = [new Float64Array(width), new Float64Array(height)];
+  let [mass, sumX, sumY, sumXY, sumYY, outline] = [0, 0, 0, 0, 0, 0];
   for (let y = -1; y < height; y++) {
     for (let x = -1; x < width; x++) {
       const ink = at(x, y);
-      mass += ink;
-      momentX += ink * (x + 0.5);
-      momentY += ink * (y + 0.5);
       outline += Math.hypot(at(x + 1, y) - ink, at(x, y + 1) - ink);
-      if (ink >= INKED) inked.push([x, y]);
+      if (ink === 0) continue;
+      mass += ink;
+      sumX += ink * x;
+      sumY += ink * y;
+      sumXY += ink * x * y;
+      sumYY += ink * y * y;
+      columns[x] = Math.max(columns[x], ink / 255);
+      lines[y] = Math.max(lines[y], ink / 255);
     }
   }
-  if (inked.length === 0) return undefined;
+  if (mass === 0) return undefined;
   return {
-    width: spanOf(inked.map(([x]) => x)).size + 1,
-    height: spanOf(inked.map(([, y]) => y)).size + 1,
-    centre: [momentX / mass, momentY / mass],
+    width: columns.reduce((sum, share) => sum + share),
+    height: lines.reduce((sum, share) => sum + share),
+    centre: [sumX / mass + 0.5, sumY / mass + 0.5],
+    slant: (mass * sumXY - sumX * sumY) / (mass * sumYY - sumY * sumY || 1),
     // A line's area is its length times its thickness, and its outline is twice its length.
-    pen: (2 * mass) / outline,
+    pen: (BLUR * 2 * mass) / outline,
   };
 }
 
@@ -124,7 +143,12 @@ function rasterise(strokes: readonly Stroke[], pen: number, { width, height }: I
   return counts.map((count) => Math.round((255 * count) / SAMPLES ** 2));
 }
 
-function spanOf(values: readonly number[]): { size: number; middle: number } {
+function moved(strokes: readonly Stroke[], move: (point: Point) => Point): Stroke[] {
+  return strokes.map((stroke) => stroke.map(move));
+}
+
+function spanOf(strokes: readonly Stroke[], axis: number): { size: number; middle: number } {
+  const values = strokes.flat().map((point) => point[axis]);
   const [least, most] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
   return { size: most - least, middle: (least + most) / 2 };
 }

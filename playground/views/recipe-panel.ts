@@ -41,6 +41,7 @@ const SETTINGS: readonly Setting[] = [
   { part: 'dropout', label: 'Dropout', group: 'more', applies: hasHidden },
   { part: 'warmup', label: 'Warm-up share', group: 'more' },
   { part: 'validation', label: 'Held-out share', group: 'more' },
+  { part: 'patience', label: 'Patience', group: 'more' },
   { part: 'seed', label: 'Seed', group: 'more' },
 ];
 

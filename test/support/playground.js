@@ -12,8 +12,7 @@ export async function startPlayground(mirror) {
 }
 
 /** Waits until the page's status matches `pattern`. */
-export const status = (page, pattern) =>
-  page.getByRole('status').filter({ hasText: pattern }).first().waitFor();
+export const status = (page, pattern) => page.locator('#status', { hasText: pattern }).waitFor();
 
 export async function trainIn(page) {
   await page.getByRole('button', { name: 'Train', exact: true }).click();
@@ -37,8 +36,8 @@ export async function drop(page, files) {
 
 /** Part of an ellipse, between two angles in degrees, clockwise from three o'clock. */
 function arc(x, y, radiusX, radiusY, from, to) {
-  return Array.from({ length: 13 }, (_, at) => {
-    const angle = ((from + ((to - from) * at) / 12) * Math.PI) / 180;
+  return Array.from({ length: 25 }, (_, at) => {
+    const angle = ((from + ((to - from) * at) / 24) * Math.PI) / 180;
     return [x + radiusX * Math.cos(angle), y + radiusY * Math.sin(angle)];
   });
 }
