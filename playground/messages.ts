@@ -76,6 +76,7 @@ export type RunEvent =
       readonly type: 'end';
       readonly model: ModelView;
       readonly ending: Ending;
+      readonly epochs: number;
       readonly bestEpoch: number;
       /** Those of the epoch that was kept. */
       readonly scores: Scores;

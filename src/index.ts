@@ -41,7 +41,15 @@ export type { Data, LabelledMatrix } from './model/data.js';
 export type { CrossValidation, Ending, EpochRecord, FoldRecord, Progress, Trial } from './model/history.js';
 export { type FlatPredictions, load, Model, type PredictOptions } from './model/model.js';
 export type { TrainingPlan, TrainOptions } from './model/options.js';
-export { ACTIVATIONS, LOSSES, OPTIMIZERS, PRESETS, type Recipe, SCHEDULES } from './model/recipe.js';
+export {
+  ACTIVATIONS,
+  LOSSES,
+  OPTIMIZERS,
+  PRESETS,
+  type Recipe,
+  SCHEDULES,
+  STEP_PARTS,
+} from './model/recipe.js';
 export { type StrongestFeatures, strongestFeatures } from './model/strongest.js';
 export { train } from './model/train.js';
 export * from './nn/activations.js';

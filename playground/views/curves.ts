@@ -43,6 +43,8 @@ export class Curves {
   );
   #history: Epoch[] = [];
   #plan: TrainingPlan | undefined;
+  /** Where the axis ends. */
+  #epochs = 10;
   #frame = 0;
 
   constructor() {
@@ -51,12 +53,18 @@ export class Curves {
   }
 
   start(plan?: TrainingPlan): void {
-    [this.#plan, this.#history] = [plan, []];
+    [this.#plan, this.#history, this.#epochs] = [plan, [], plan?.recipe.epochs ?? 10];
     this.#drawSoon();
   }
 
   add(epoch: Epoch): void {
     this.#history.push(epoch);
+    this.#drawSoon();
+  }
+
+  /** A run that ended early takes the whole width too. */
+  finish(): void {
+    this.#epochs = this.#history.length || this.#epochs;
     this.#drawSoon();
   }
 
@@ -68,7 +76,10 @@ export class Curves {
       byId('score-title').textContent = measure.name;
       this.#draw(loss, linesOf(LOSS), LOSS);
       this.#draw(score, linesOf(measure), measure);
-      this.#draw(rate, [RATE], { name: 'learning rate', format: figure });
+      this.#draw(rate, this.#plan?.recipe.optimizer === 'lbfgs' ? [] : [RATE], {
+        name: 'learning rate',
+        format: figure,
+      });
       for (const { part } of PARTS) byId(`key-${part}`).hidden = !this.#history.some((epoch) => epoch[part]);
     });
   }
@@ -76,7 +87,7 @@ export class Curves {
   #draw(chart: LineChart, lines: readonly Line[], { name, format, isShare }: Omit<Measure, 'key'>): void {
     const style = getComputedStyle(document.body);
     const colour = (variable: string): string => style.getPropertyValue(variable);
-    const epochs = this.#plan?.recipe.epochs ?? 10;
+    const epochs = this.#epochs;
     const datasets = lines.map((line) => ({
       label: line.name,
       data: this.#history.flatMap((epoch) => {

@@ -5,6 +5,7 @@ import {
   PRESETS,
   type Recipe,
   SCHEDULES,
+  STEP_PARTS,
   type TrainingPlan,
 } from 'steepest';
 import { byId, element, labelled } from '../dom.js';
@@ -39,11 +40,18 @@ const SETTINGS: readonly Setting[] = [
   { part: 'batchSize', label: 'Batch size', group: 'more' },
   { part: 'weightDecay', label: 'Weight decay', group: 'more' },
   { part: 'dropout', label: 'Dropout', group: 'more', applies: hasHidden },
+  { part: 'labelSmoothing', label: 'Label smoothing', group: 'more' },
+  { part: 'networks', label: 'Networks averaged', group: 'more', applies: hasHidden },
   { part: 'warmup', label: 'Warm-up share', group: 'more' },
   { part: 'validation', label: 'Held-out share', group: 'more' },
   { part: 'patience', label: 'Patience', group: 'more' },
   { part: 'seed', label: 'Seed', group: 'more' },
 ];
+
+function hasEffect({ part, applies }: Setting, recipe: Partial<Recipe>): boolean {
+  if (recipe.optimizer === 'lbfgs' && STEP_PARTS.some((name) => name === part)) return false;
+  return applies?.(recipe) ?? true;
+}
 
 /** The recipe's controls. Each shows what the library would choose for the data, until the user sets it. */
 export class RecipePanel {
@@ -59,6 +67,8 @@ export class RecipePanel {
     };
     this.#layers = new Layers((widths) => {
       this.#set.set('hidden', widths);
+      // L-BFGS solves linear models only, so the later choice wins, here and below.
+      if (this.#set.get('optimizer') === 'lbfgs') this.#set.delete('optimizer');
       changed();
     });
     for (const setting of SETTINGS) {
@@ -69,6 +79,7 @@ export class RecipePanel {
       control.oninput = () => {
         if (control.value === '') this.#set.delete(part);
         else this.#set.set(part, choices ? control.value : Number(control.value));
+        if (control.value === 'lbfgs') this.#set.delete('hidden');
       };
       control.onchange = changed;
       this.#controls.set(setting, control);
@@ -90,18 +101,20 @@ export class RecipePanel {
   }
 
   get choices(): RecipeChoices {
-    const idle = SETTINGS.filter((setting) => !this.#applies(setting)).map(({ part }) => part);
-    return Object.fromEntries([...this.#set].filter(([part]) => !idle.includes(part)));
-  }
-
-  #applies({ applies }: Setting): boolean {
-    return applies?.({ ...this.#planned, ...Object.fromEntries(this.#set) }) ?? true;
+    const set = Object.fromEntries(this.#set);
+    const idle = SETTINGS.filter((setting) => !hasEffect(setting, set)).map(({ part }) => part);
+    // A rehearsal could put another recipe in place of the one on show.
+    return {
+      ...Object.fromEntries([...this.#set].filter(([part]) => !idle.includes(part))),
+      rehearse: false,
+    };
   }
 
   #mark(): void {
+    const recipe = { ...this.#planned, ...Object.fromEntries(this.#set) };
     for (const [setting, control] of this.#controls) {
       const field = control.parentElement as HTMLElement;
-      field.hidden = !this.#applies(setting);
+      field.hidden = !hasEffect(setting, recipe);
       field.classList.toggle('set', this.#set.has(setting.part));
     }
     byId('reset').ariaDisabled = String(this.#set.size === 0);

@@ -1,5 +1,5 @@
 import type { Remote } from 'comlink';
-import type { Ending, TrainingPlan } from 'steepest';
+import type { TrainingPlan } from 'steepest';
 import { byId } from '../dom.js';
 import type { DataSummary, ModelView, RunEvent } from '../messages.js';
 import type { Session } from '../worker/session.js';
@@ -8,8 +8,6 @@ import { Figures } from './figures.js';
 import { showNotes, showStatus } from './notices.js';
 import { Trial } from './trial.js';
 import { showWeights } from './weights.js';
-
-const ENDINGS: Record<Ending, string> = { finished: 'Trained', early: 'Trained', aborted: 'Stopped' };
 
 /** Everything that follows a run. */
 export class Results {
@@ -42,10 +40,11 @@ export class Results {
     } else {
       this.#showModel(event.model);
       this.#figures.showScores(event.scores);
+      this.#curves.finish();
       this.#download.disabled = false;
       showNotes([...this.#dataNotes, ...event.notes]);
-      const kept = this.#plan?.validationRows ? `, keeping epoch ${event.bestEpoch}` : '';
-      showStatus(`${ENDINGS[event.ending]}${kept}`);
+      const kept = event.bestEpoch < event.epochs ? `, keeping epoch ${event.bestEpoch}` : '';
+      showStatus(`${event.ending === 'aborted' ? 'Stopped' : 'Trained'}${kept}`);
     }
   }
 

@@ -5,13 +5,12 @@ import {
   type Model,
   type Score,
   type TrainingPlan,
-  type TrainOptions,
   train,
 } from 'steepest';
 import type { Choices, Epoch, RunEvent } from '../messages.js';
 import { viewOf } from './model-view.js';
 
-/** The least time between two pictures of the model, so that showing it costs a small share of training it. */
+/** The least time between two pictures of the model. A costly one waits longer, so that most time goes to training. */
 const FRAME_MILLISECONDS = 80;
 /** How long a slowed run lasts, and the most that it gives one epoch. */
 const SLOW_MILLISECONDS = { run: 3000, epoch: 300 };
@@ -32,7 +31,7 @@ export function planRun(data: Dataset, choices: Choices): Promise<TrainingPlan> 
       resolve(plan);
       stop.abort();
     };
-    train(data.train, { ...optionsFor(data, choices), signal: stop.signal, onStart }).catch(reject);
+    train(data.train, { ...choices, test: data.test, signal: stop.signal, onStart }).catch(reject);
   });
 }
 
@@ -42,9 +41,10 @@ export async function run(
   choices: Choices,
   { signal, isSlowed, keep, emit }: RunOptions,
 ): Promise<void> {
-  let [framedAt, progressAt, epochAt, epochs] = [0, 0, 0, 0];
+  let [nextFrameAt, progressAt, epochAt, epochs] = [0, 0, 0, 0];
   const model = await train(data.train, {
-    ...optionsFor(data, choices),
+    ...choices,
+    test: data.test,
     signal,
     onStart: (plan) => {
       [epochAt, epochs] = [performance.now(), plan.recipe.epochs];
@@ -57,13 +57,14 @@ export async function run(
       emit({ type: 'progress', share: (epoch - 1 + rows / rowsPerEpoch) / epochs });
     },
     onEpoch: async (record, snapshot) => {
-      const isFramed =
-        performance.now() - framedAt > FRAME_MILLISECONDS || [1, epochs].includes(record.epoch);
+      const reachedAt = performance.now();
+      const isFramed = reachedAt > nextFrameAt || [1, epochs].includes(record.epoch);
       const current = isFramed ? snapshot() : undefined;
       if (current) keep(current);
       const test = current && data.test && testScore(current, current.evaluate(data.test));
       await emit({ type: 'epoch', epoch: { ...epochOf(record), test }, model: current && viewOf(current) });
-      if (current) framedAt = performance.now();
+      if (current)
+        nextFrameAt = reachedAt + Math.max(FRAME_MILLISECONDS, 4 * (performance.now() - reachedAt));
       const rest =
         Math.min(SLOW_MILLISECONDS.run / epochs, SLOW_MILLISECONDS.epoch) - (performance.now() - epochAt);
       if (isSlowed() && rest > 0) await new Promise((resolve) => setTimeout(resolve, rest));
@@ -74,21 +75,20 @@ export async function run(
   const { ending, bestEpoch, notes, history, test } = model;
   const best = history[bestEpoch - 1];
   const scores = { ...(best && epochOf(best)), test: test && testScore(model, test) };
-  await emit({ type: 'end', model: viewOf(model), ending, bestEpoch, scores, notes });
-}
-
-function optionsFor({ train: { target, task }, test }: Dataset, choices: Choices): TrainOptions {
-  return { ...choices, target: choices.target ?? target, task: choices.task ?? task, test };
+  await emit({ type: 'end', model: viewOf(model), ending, epochs: history.length, bestEpoch, scores, notes });
 }
 
 function epochOf({ epoch, lr, seconds, loss, accuracy, validation }: EpochRecord): Epoch {
   return { epoch, lr, seconds, training: { loss, accuracy }, validation };
 }
 
-/** An evaluation's loss shares an axis with training's only where both are the plain cross-entropy. */
+/** An evaluation's loss shares an axis with training's only where both are the cross-entropy. */
 function testScore({ recipe }: Model, evaluation: Evaluation): Partial<Score> {
   if (evaluation.task === 'regress') return { rmse: evaluation.rmse };
   if (evaluation.task === 'multilabel') return { microF1: evaluation.microF1 };
-  const isAlike = recipe.loss === 'cross-entropy' && recipe.labelSmoothing === 0;
-  return { accuracy: evaluation.accuracy, loss: isAlike ? evaluation.loss : undefined };
+
+  return {
+    accuracy: evaluation.accuracy,
+    loss: recipe.loss === 'cross-entropy' ? evaluation.loss : undefined,
+  };
 }

@@ -80,6 +80,13 @@ test('the settings are the recipe of the model', async (context) => {
   await trainIn(page);
   assert.equal(await page.textContent('#parameters'), '650');
   assert.deepEqual(await page.locator('#weights figcaption').allTextContents(), [...'0123456789']);
+
+  await page.getByRole('button', { name: 'Add a hidden layer' }).click();
+  await page.getByRole('combobox', { name: 'Optimizer' }).selectOption('lbfgs');
+  await trainIn(page);
+  const solved = await json(['inspect', await downloadModel(page), '--json']);
+  assert.deepEqual([solved.recipe.hidden, solved.ending], [[], 'converged']);
+  assert.equal(await page.getByLabel('Units in hidden layer').count(), 0);
 });
 
 test('in a long run the curves and weights move, the page answers, and Stop keeps the model', async (context) => {
@@ -88,7 +95,7 @@ test('in a long run the curves and weights move, the page answers, and Stop keep
   await page.getByRole('spinbutton', { name: 'Epochs' }).fill('1000000');
   await page.getByText('More settings').click();
   await page.getByRole('spinbutton', { name: 'Warm-up' }).fill('0');
-  await page.getByRole('spinbutton', { name: 'Patience' }).fill('0');
+  await page.getByRole('spinbutton', { name: 'Learning rate' }).fill('0.001');
   await page.getByRole('button', { name: 'Train', exact: true }).click();
   await expectText(page, '#epoch', /^\d+ \/ 1,000,000/);
   const pictures = () =>

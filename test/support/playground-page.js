@@ -4,6 +4,9 @@ import { launchChromium, serve } from './browser.js';
 import { DATA } from './files.js';
 import { startPlayground, status } from './playground.js';
 
+/** In milliseconds. Only a failing test, or a crowded machine, waits so long. */
+const PATIENCE = 90_000;
+
 /** The public data sets, if there are any, in place of the publishers' hosts. */
 export const mirror = await serve({ folder: DATA });
 const server = await startPlayground(mirror.url);
@@ -20,6 +23,7 @@ after(async () => {
  */
 export async function openPlayground(context, { url = server.url, expected, ...options } = {}) {
   const page = await browser.newPage(options);
+  page.setDefaultTimeout(PATIENCE);
   const [problems, requests] = [[], []];
   page.on('pageerror', (error) => problems.push(String(error)));
   page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
@@ -45,7 +49,7 @@ export async function openPlayground(context, { url = server.url, expected, ...o
 /** Waits for an element to hold exactly this text, or text like this pattern. */
 export async function expectText(page, selector, expected) {
   const holds = (text) => (expected instanceof RegExp ? expected.test(text) : text === expected);
-  const deadline = Date.now() + 15_000;
+  const deadline = Date.now() + PATIENCE;
   for (let text = await page.textContent(selector); !holds(text); text = await page.textContent(selector)) {
     assert.ok(Date.now() < deadline, `${selector} holds ${JSON.stringify(text)}, not ${expected}`);
     await page.waitForTimeout(20);

@@ -36,8 +36,8 @@ export async function drop(page, files) {
 
 /** Part of an ellipse, between two angles in degrees, clockwise from three o'clock. */
 function arc(x, y, radiusX, radiusY, from, to) {
-  return Array.from({ length: 25 }, (_, at) => {
-    const angle = ((from + ((to - from) * at) / 24) * Math.PI) / 180;
+  return Array.from({ length: 17 }, (_, at) => {
+    const angle = ((from + ((to - from) * at) / 16) * Math.PI) / 180;
     return [x + radiusX * Math.cos(angle), y + radiusY * Math.sin(angle)];
   });
 }
