@@ -156,7 +156,7 @@ for (const ending of ['', "throw new Error('from a callback')"]) {
   test(`a process that trained on two threads exits by itself${ending && ', also after an error'}`, () => {
     const script = `
       import { adam, dense, softmaxCrossEntropy, Trainer } from 'steepest';
-      import { randomLabels, randomMatrix, wasmWith } from './test/support/programs.js';
+      import { randomLabels, randomMatrix, wasmWith } from './support/programs.js';
       let workers = 0;
       process.on('worker', () => workers++);
       const data = { x: randomMatrix(1, 512, 300), y: randomLabels(1, 512, 200) };
@@ -167,7 +167,7 @@ for (const ending of ['', "throw new Error('from a callback')"]) {
         ${ending}
       } catch {}
       console.log(workers > 0);`;
-    const cwd = new URL('../..', import.meta.url);
+    const cwd = new URL('..', import.meta.url);
     const output = execFileSync(process.execPath, ['--input-type=module', '-e', script], {
       cwd,
       timeout: 120_000,

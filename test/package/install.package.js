@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { cpSync, existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -12,7 +12,7 @@ import { assertAnswersAgree } from '../support/zoo.js';
 const FIXTURES = join(ROOT, 'test/fixtures/format-1');
 const { models } = JSON.parse(readFileSync(join(FIXTURES, 'expected.json')));
 
-// What a user's own program does, through all three entry points.
+// What a user's own program does, through several entry points.
 const FILES = {
   'threaded.js': readFileSync(join(ROOT, 'test/support/threaded.js')),
   'stored.safetensors': readFileSync(join(FIXTURES, 'classify-auto.safetensors')),
@@ -66,6 +66,9 @@ async function assertMainJob(project, [program, ...flags], command) {
   assert.ok(test.accuracy > 0.9, `accuracy ${test.accuracy}`);
   assert.equal(JSON.parse(steepest('evaluate digits.safetensors digits --json')).accuracy, test.accuracy);
   assert.match(steepest('export digits.safetensors --out digits.js'), /digits\.d\.ts/);
+  steepest('playground --site site');
+  assert.ok(existsSync(join(project, 'site/index.html')));
+  rmSync(join(project, 'site'), { recursive: true });
   assert.match(steepest('--version'), /^\d+\.\d+\.\d+/);
 }
 
@@ -120,7 +123,7 @@ test('publint and Are the Types Wrong find nothing', () => {
 
 test("the types compile in a user's project, with nothing else installed", () => {
   const use = folderWith({
-    'use.ts': ['', '/node', '/export']
+    'use.ts': ['', '/node', '/export', '/report']
       .map((entry, at) => `export * as entry${at} from 'steepest${entry}';`)
       .join('\n'),
   });

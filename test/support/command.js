@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 
-export const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+export const MAIN = fileURLToPath(new URL('../../dist/command/steepest.js', import.meta.url));
 
 /** Starts the command. `args` is a list, or a text that is split at its spaces. */
 export function start(args, { cwd, env } = {}) {
