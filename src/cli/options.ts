@@ -141,7 +141,12 @@ export const OPTION_GROUPS = {
     out: { ...text('FILE', 'Where to write the model, the predictions or the PNG sheet'), short: 'o' },
     model: text('FILE', 'Show the rows that this model gets most wrong'),
     count: number('N', 'How many images, mistakes or columns to show'),
-    report: text('FILE', 'Write an HTML page with charts, mistakes and the recipe'),
+    report: single(
+      'FILE',
+      'Write an HTML page with charts, mistakes and the recipe',
+      'a name that ends in .html',
+      (given) => (/\.html?$/i.test(given) ? given : undefined),
+    ),
     format: choice(['csv', 'jsonl'], 'The form of the predictions (default csv)'),
     keep: repeatable(text('COLUMN', 'An input column to copy beside the predictions')),
     allClasses: toggle('List every class, where only the weakest would be'),

@@ -100,8 +100,8 @@ export const TABLE_LIMITS = {
   jsonLength: 500_000_000,
 } as const;
 
-/** A chunk of a file ends soon after either. */
-export const CHUNK = { rows: 4096, characters: 2 ** 22 } as const;
+/** A chunk of a file ends soon after either. A small one is used up before the collector would move it to the old heap. */
+export const CHUNK = { rows: 512, characters: 2 ** 22 } as const;
 
 /** Where a cell lies, for an error. `row` counts from 0 within `table`. */
 export function locate(table: Pick<Table, 'source' | 'rowsBefore'>, column: string, row: number): Location {

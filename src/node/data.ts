@@ -46,7 +46,7 @@ export async function* readChunks(
   layout: Layout,
   options: DataOptions = {},
 ): AsyncGenerator<SourceTable> {
-  const { train, test, named = test ?? train, close } = await findParts(source, options);
+  const { train, test, named = test ?? train, close } = await findParts(source, options, true);
   try {
     for await (const table of named.chunks?.(layout) ?? [await named.read(layout)])
       yield rename(table, layout);
@@ -78,7 +78,7 @@ function rename(table: SourceTable, { vector, schema }: Layout): SourceTable {
   };
 }
 
-async function findParts(source: string, options: DataOptions): Promise<Parts> {
+async function findParts(source: string, options: DataOptions, sparing = false): Promise<Parts> {
   const found = source === STANDARD_INPUT ? undefined : await stat(source).catch(() => undefined);
   try {
     if (found?.isDirectory()) {
@@ -93,7 +93,7 @@ async function findParts(source: string, options: DataOptions): Promise<Parts> {
   }
   const { fileParts } = await import('./formats.js');
   const [path, member] = splitMember(source);
-  const file = await openFile(path);
+  const file = await openFile(path, { sparing });
   try {
     return { ...(await fileParts(file, options, member)), close: file.close };
   } catch (error) {

@@ -6,6 +6,8 @@ import { explain } from './file-error.js';
 
 export const STANDARD_INPUT = '-';
 const CHUNK_BYTES = 2 ** 20;
+/** These die young, where larger ones pile up until a full collection. */
+const SPARING_CHUNK_BYTES = 2 ** 16;
 const HEAD_BYTES = 4096;
 const MOST_AT_ONCE = 2 ** 28;
 
@@ -21,9 +23,9 @@ export interface OpenFile extends ByteSource {
 
 /**
  * With `atOnce`, a file of moderate size comes as one chunk. A reader can then keep that chunk in place of a
- * copy, and several files gunzip side by side on Node's thread pool.
+ * copy, and several files gunzip side by side on Node's thread pool. With `sparing`, it comes in small chunks.
  */
-export async function openFile(path: string, { atOnce = false } = {}): Promise<OpenFile> {
+export async function openFile(path: string, { atOnce = false, sparing = false } = {}): Promise<OpenFile> {
   const name = path === STANDARD_INPUT ? 'standard input' : path;
   if (path === STANDARD_INPUT && process.stdin.isTTY) {
     throw new UsageError('"-" stands for standard input, but nothing is piped in.');
@@ -35,7 +37,11 @@ export async function openFile(path: string, { atOnce = false } = {}): Promise<O
     await handle?.close();
   };
   const chunkSize = (whole = Infinity): number =>
-    atOnce && whole < MOST_AT_ONCE ? Math.max(whole, HEAD_BYTES) : CHUNK_BYTES;
+    atOnce && whole < MOST_AT_ONCE
+      ? Math.max(whole, HEAD_BYTES)
+      : sparing
+        ? SPARING_CHUNK_BYTES
+        : CHUNK_BYTES;
   try {
     handle = path === STANDARD_INPUT ? undefined : await open(path);
     const stats = await handle?.stat();

@@ -94,7 +94,7 @@ test('chunks of JSON Lines encode as the whole file does, though a field changes
   const chunks = await collect(readJsonChunks(bytes, { schema: schemaOf(spec) }));
   assert.deepEqual(
     chunks.map(({ rowsBefore }) => rowsBefore),
-    [0, 4096, 8192],
+    Array.from({ length: 18 }, (_, at) => 512 * at),
   );
   const encoded = chunks.flatMap((chunk) => Array.from(encodeTable(spec, chunk).matrix.values));
   assert.deepEqual(Float32Array.from(encoded), encodeTable(spec, whole).matrix.values);

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import { UsageError } from '../../core/errors.js';
 import type { Model } from '../../model/model.js';
 import { readChunks } from '../../node/data.js';
@@ -18,6 +19,8 @@ export async function run([path, ...sources]: readonly string[], flags: Flags): 
     throw new UsageError('--json and --format csv disagree; remove one.');
   await checkOutput('--out', flags.out, [path, ...sources]);
   const model = await loadModel(path, { backend: flags.backend, threads: flags.threads });
+  // V8 would go on doubling its young heap through a long file, to over 100 MB, though nothing in it lives long.
+  setFlagsFromString('--semi-space-growth-factor=1');
   const blocks = predictionBlocks(model, sources, flags);
   if (flags.out) {
     // Ending by `exit` lets the unfinished draft be removed.

@@ -7,11 +7,10 @@ import { readDataset, readTable } from '../../node/data.js';
 import { layoutOf, layoutOfTable } from '../../node/layout.js';
 import { STANDARD_INPUT } from '../../node/open-file.js';
 import { writeAtomically } from '../../node/write.js';
-import { describeRun } from '../../report/summary.js';
 import { evaluationBlocks } from '../display/evaluation.js';
-import { crossValidationBlock, describeFold, trialLine } from '../display/folds.js';
+import { crossValidationBlock, PreludeView, runBlock } from '../display/folds.js';
 import { outlineBlocks } from '../display/plan.js';
-import { describeEpoch, ProgressView } from '../display/progress.js';
+import { ProgressView } from '../display/progress.js';
 import { notes, results } from '../display/screen.js';
 import { wrap } from '../display/text.js';
 import { type Flags, namesIn } from '../options.js';
@@ -46,11 +45,14 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
   const { loadModel, readModelBytes, saveModel } = await import('../../node/models.js');
   const from = flags.from ? await loadModel(flags.from) : undefined;
   const resume = flags.resume ? await readModelBytes(flags.resume) : undefined;
+  const prelude = flags.quiet ? undefined : new PreludeView(notes);
+  prelude?.status('reading');
   const [data, { train }] = await Promise.all([
     readData(source, flags, from),
     import('../../model/train.js'),
-  ]);
+  ]).finally(() => prelude?.finish());
 
+  prelude?.status('preparing');
   const interrupt = new AbortController();
   let view: ProgressView | undefined;
   let heldOut: Uint32Array | undefined;
@@ -63,33 +65,30 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
     checkpoint: checkpoint ? (bytes) => writeAtomically(checkpoint, bytes) : undefined,
     signal: interrupt.signal,
     onNote: note,
-    onFold: flags.quiet ? undefined : (record) => notes.print(wrap(describeFold(record), notes.width, '  ')),
-    onTrial: flags.quiet ? undefined : (trial) => notes.print(wrap(trialLine(trial), notes.width, '  ')),
+    onFold: (record) => prelude?.fold(record),
+    onTrial: (trial) => prelude?.trial(trial),
     onStart: (plan) => {
       // From here on there is something to keep. A second Ctrl-C ends the process at once.
       const stop = (): void => interrupt.abort(new SteepestError('Interrupted before the first step.'));
       process.once('SIGINT', stop).once('SIGTERM', stop);
       heldOut = plan.heldOut;
+      prelude?.finish();
       view = flags.quiet ? undefined : announce(plan, data, flags);
     },
     onProgress: (progress) => view?.progress(progress),
     onEpoch: (record) => view?.epoch(record),
-  });
+  }).finally(() => view || prelude?.finish());
   view?.finish(model.history);
   if (out) await saveModel(model, out);
   if (model.ending === 'aborted') process.exitCode = INTERRUPTED;
   if (flags.json) printJson(model);
   else printSummary(model, flags);
   // Last, so that nothing else is lost if it fails.
-  if (data.test) await writeReport(flags, model, source, data.test, { role: 'test' });
-  else
-    await writeReport(
-      flags,
-      model,
-      source,
-      data.train,
-      heldOut?.length ? { role: 'validation', rows: heldOut } : { role: 'training' },
-    );
+  const role = data.test ? 'test' : heldOut?.length ? 'validation' : 'training';
+  await writeReport(flags, model, source, data.test ?? data.train, {
+    role,
+    rows: role === 'validation' ? heldOut : undefined,
+  });
 }
 
 async function checkFiles(
@@ -146,11 +145,9 @@ function printJson(model: Model): void {
 }
 
 function printSummary(model: Model, { out, allClasses, quiet }: Flags): void {
-  const best = model.history[model.bestEpoch - 1];
-  const scores = best ? `: ${describeEpoch(best).join(', ')}` : '';
   if (!quiet && !notes.interactive) notes.print(['']);
   results.print(
-    wrap(`Trained ${describeRun(model)}${scores}.`, results.width),
+    runBlock(results, model),
     crossValidationBlock(results, model.crossValidation),
     ...(model.test ? evaluationBlocks(results, 'Test', model.test, allClasses) : []),
     out ? [`Saved ${out}`] : wrap('To keep a model, add --out model.safetensors.', results.width),

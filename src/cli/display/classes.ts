@@ -13,7 +13,12 @@ const SCORE_HEADINGS = ['rows', 'precision', 'recall', 'F1'];
 type Confusion = readonly (readonly number[])[];
 
 /** Precision, recall and F1 by class. */
-export function classTable(screen: Screen, classes: readonly ClassScore[], all = false): string[] {
+export function classTable(
+  screen: Screen,
+  classes: readonly ClassScore[],
+  noun: 'class' | 'label',
+  all = false,
+): string[] {
   const cut = !all && classes.length > MOST_LISTED;
   const shown = cut
     ? classes
@@ -34,10 +39,10 @@ export function classTable(screen: Screen, classes: readonly ClassScore[], all =
   const title = cut
     ? heading(
         screen,
-        `The ${shown.length} weakest of ${grouped(classes.length)} classes`,
+        `The ${shown.length} weakest of ${grouped(classes.length)} ${noun === 'class' ? 'classes' : 'labels'}`,
         '--all-classes lists every one',
       )
-    : [screen.bold('By class')];
+    : [screen.bold(`By ${noun}`)];
   return [...title, ...table(scores.map((cells, row) => [names[row], ...cells]))];
 }
 

@@ -20,7 +20,12 @@ export function evaluationBlocks(
   return [
     evaluation.task === 'regress'
       ? targetTable(screen, evaluation)
-      : classTable(screen, evaluation.classes, allClasses),
+      : classTable(
+          screen,
+          evaluation.classes,
+          evaluation.task === 'classify' ? 'class' : 'label',
+          allClasses,
+        ),
     evaluation.task === 'classify' ? confusionMatrix(screen, evaluation.classes, evaluation.confusion) : [],
     [
       ...heading(

@@ -1,9 +1,12 @@
 import { counted, figure, fixed, percent } from '../../core/format.js';
+import type { Score } from '../../metrics/evaluation.js';
 import type { CrossValidation, FoldRecord, Trial } from '../../model/history.js';
-import { describeTrial } from '../../report/summary.js';
+import type { Model } from '../../model/model.js';
+import { chosenTrial, describeRun, describeTrial } from '../../report/summary.js';
+import { heading } from './classes.js';
 import { describeScore } from './progress.js';
 import type { Screen } from './screen.js';
-import { table } from './text.js';
+import { shorten, table, widest, wrap } from './text.js';
 
 const FIGURES = [
   ['accuracy', 'accuracy', percent],
@@ -12,12 +15,87 @@ const FIGURES = [
   ['loss', 'loss', figure],
 ] as const;
 
-export function describeFold({ fold, folds, rows, score }: FoldRecord): string {
-  return `fold ${fold}/${folds}, ${counted(rows, 'row')}: ${describeScore(score).join(', ')}`;
+type Named = readonly [string, Score];
+
+/** Shows what comes before training: a growing table on a terminal, and plain lines elsewhere. */
+export class PreludeView {
+  readonly #screen: Screen;
+  readonly #rows: Named[] = [];
+
+  constructor(screen: Screen) {
+    this.#screen = screen;
+  }
+
+  /** Says what the wait is for. */
+  status(text: string): void {
+    const screen = this.#screen;
+    if (!screen.interactive) return;
+    const lines = [...this.#table(), screen.dim(`${text}…`)];
+    // A line that wraps or scrolls away could not be drawn over.
+    screen.show(lines.filter((line) => widest([line]) <= screen.width).slice(1 - screen.height));
+  }
+
+  fold({ fold, folds, rows, score }: FoldRecord): void {
+    this.#add('', [`fold ${fold}/${folds}, ${counted(rows, 'row')}`, score]);
+  }
+
+  trial(trial: Trial): void {
+    this.#add('trial: ', [describeTrial(trial), trial.validation]);
+  }
+
+  /** Takes the status away, and leaves the table. */
+  finish(): void {
+    const screen = this.#screen;
+    if (screen.interactive) screen.show([]);
+    if (this.#rows.length > 0) screen.print([...(screen.interactive ? this.#table() : []), '']);
+    this.#rows.length = 0;
+  }
+
+  #add(prefix: string, row: Named): void {
+    this.#rows.push(row);
+    if (this.#screen.interactive) this.status('  trying');
+    else this.#screen.print([`${prefix}${row[0]}: ${describeScore(row[1]).join(', ')}`]);
+  }
+
+  #table(): string[] {
+    const screen = this.#screen;
+    if (this.#rows.length === 0) return [];
+    return [
+      ...heading(screen, 'Trials', 'scored on rows held out in turn'),
+      ...scoreTable(screen, this.#rows),
+    ];
+  }
 }
 
-export function trialLine(trial: Trial): string {
-  return `trial: ${describeTrial(trial)}: ${describeScore(trial.validation).join(', ')}`;
+/** How training ended, and how the kept weights scored, on training rows and on any that are fairer. */
+export function runBlock(screen: Screen, model: Model): string[] {
+  const best = model.history[model.bestEpoch - 1];
+  const scores: (readonly [string, Score | undefined])[] = [
+    ['training', best],
+    ['validation', best?.validation],
+    ['held out in its trial', chosenTrial(model)?.validation],
+  ];
+  return [
+    ...wrap(`Trained ${describeRun(model)}`, screen.width, '  ').map((line) => screen.bold(line)),
+    ...scoreTable(
+      screen,
+      scores.filter((row): row is Named => row[1] !== undefined),
+    ),
+  ];
+}
+
+function scoreTable(screen: Screen, rows: readonly Named[]): string[] {
+  if (rows.length === 0) return [];
+  const figures = FIGURES.filter(([key]) => rows.some(([, score]) => score[key] !== undefined));
+  const cells = [
+    figures.map(([, name]) => screen.dim(name)),
+    ...rows.map(([, score]) =>
+      figures.map(([key, , write]) => (score[key] === undefined ? '' : write(score[key]))),
+    ),
+  ];
+  const room = screen.width - widest(table(cells, 0)) - 2;
+  const names = ['', ...rows.map(([name]) => shorten(name, room))];
+  return table(cells.map((line, at) => [names[at], ...line]));
 }
 
 export function crossValidationBlock(screen: Screen, result: CrossValidation | undefined): string[] {

@@ -38,23 +38,28 @@ export function outlineBlocks(
         screen.width,
       ),
     ],
-    [screen.bold('Recipe'), ...wrap(recipeFlags(outline), screen.width - 2).map((line) => `  ${line}`)],
+    [
+      screen.bold('Recipe'),
+      ...wrap(recipeFlags(screen, outline), screen.width - 2).map((line) => `  ${line}`),
+    ],
   ];
 }
 
-/** The recipe as the flags that would repeat it. */
-function recipeFlags(outline: Outline): string[] {
+/** The recipe as the flags that would repeat it, with the values standing out. */
+function recipeFlags(screen: Screen, outline: Outline): string[] {
   return activeRecipe(outline).flatMap(([name, value]) => {
-    if (value === false) return OPTIONS[name as OptionName].negatable ? flagOf(`no-${name}`) : [];
-    return value === true ? flagOf(name) : `${flagOf(name)} ${printable(value) || 'none'}`;
+    if (value === false) return OPTIONS[name as OptionName].negatable ? screen.dim(flagOf(`no-${name}`)) : [];
+    const flag = screen.dim(flagOf(name));
+    return value === true ? flag : `${flag} ${printable(value) || 'none'}`;
   });
 }
 
 function columnLines(screen: Screen, columns: readonly ColumnSummary[]): string[] {
+  // In a narrow window each column takes two lines or three.
+  const most = screen.width < 60 ? MOST_COLUMNS / 3 : MOST_COLUMNS;
   const groups = new Map<unknown, ColumnSummary[]>();
   for (const column of columns) {
-    const key =
-      columns.length > MOST_COLUMNS ? `${column.kind} ${column.detail.replace(/\d+ bins?/, '')}` : column;
+    const key = columns.length > most ? `${column.kind} ${column.detail.replace(/\d+ bins?/, '')}` : column;
     if (!groups.get(key)?.push(column)) groups.set(key, [column]);
   }
   const rows = [...groups.values()].map(([{ name, kind, detail }, ...alike]) => {
@@ -63,7 +68,7 @@ function columnLines(screen: Screen, columns: readonly ColumnSummary[]): string[
       ? detail
       : detail.replace(/\d+ bins?/, 'bins');
     return {
-      name: shorten(printable(name), Math.min(28, screen.width - 24)) + others,
+      name: shorten(printable(name), Math.max(6, Math.min(28, screen.width - 13 - others.length))) + others,
       kind,
       detail: printable(shared),
     };
