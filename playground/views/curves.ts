@@ -7,10 +7,10 @@ import {
   PointElement,
   Tooltip,
 } from 'chart.js';
-import type { TrainingPlan } from 'steepest';
+import type { Recipe, TrainingPlan } from 'steepest';
 import { byId } from '../dom.js';
 import { figure } from '../format.js';
-import type { Epoch } from '../messages.js';
+import type { Epoch, Scores } from '../messages.js';
 import { LOSS, MEASURES, type Measure, PARTS } from './measures.js';
 
 Chart.register(LineController, LineElement, PointElement, LinearScale, Tooltip);
@@ -62,8 +62,9 @@ export class Curves {
     this.#drawSoon();
   }
 
-  /** A run that ended early takes the whole width too. */
-  finish(): void {
+  /** Adds the kept epoch's test score, and gives a run that ended early the whole width too. */
+  finish(kept: number, { test }: Scores): void {
+    this.#history = this.#history.map((epoch) => (epoch.epoch === kept ? { ...epoch, test } : epoch));
     this.#epochs = this.#history.length || this.#epochs;
     this.#drawSoon();
   }
@@ -76,7 +77,9 @@ export class Curves {
       byId('score-title').textContent = measure.name;
       this.#draw(loss, linesOf(LOSS), LOSS);
       this.#draw(score, linesOf(measure), measure);
-      this.#draw(rate, this.#plan?.recipe.optimizer === 'lbfgs' ? [] : [RATE], {
+      byId('curves').classList.toggle('no-rate', this.#plan?.recipe.optimizer === 'lbfgs');
+      byId('key-training').textContent = trainingKey(this.#plan?.recipe);
+      this.#draw(rate, [RATE], {
         name: 'learning rate',
         format: figure,
       });
@@ -102,7 +105,11 @@ export class Curves {
       clip: false as const,
     }));
     const drawn = datasets.filter(({ data }) => data.length > 0);
-    const ticks = { color: colour('--muted'), font: { family: style.fontFamily, size: 11 } };
+    const ticks = {
+      display: drawn.length > 0,
+      color: colour('--muted'),
+      font: { family: style.fontFamily, size: 11 },
+    };
     chart.data.datasets = drawn;
     chart.options = {
       ...FIXED,
@@ -121,7 +128,6 @@ export class Curves {
           border: { display: false },
           ticks: {
             ...ticks,
-            display: drawn.length > 0,
             maxTicksLimit: 5,
             padding: 8,
             callback: (value) =>
@@ -144,6 +150,14 @@ export class Curves {
     );
     chart.canvas.ariaLabel = [`The ${name} by epoch.`, ...ends].join(' ');
   }
+}
+
+/** Says why the training rows may score worse than the others. */
+function trainingKey({ labelSmoothing, dropout, augment }: Partial<Recipe> = {}): string {
+  const handicaps = [labelSmoothing && 'smoothed labels', dropout && 'dropout', augment && 'warps'].filter(
+    Boolean,
+  );
+  return `Training rows${handicaps.length > 0 ? ` (with ${handicaps.join(', ')})` : ''}`;
 }
 
 function linesOf({ key }: Measure): Line[] {

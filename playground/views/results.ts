@@ -40,7 +40,7 @@ export class Results {
     } else {
       this.#showModel(event.model);
       this.#figures.showScores(event.scores);
-      this.#curves.finish();
+      this.#curves.finish(event.bestEpoch, event.scores);
       this.#download.disabled = false;
       showNotes([...this.#dataNotes, ...event.notes]);
       const kept = event.bestEpoch < event.epochs ? `, keeping epoch ${event.bestEpoch}` : '';

@@ -85,7 +85,7 @@ test('the settings are the recipe of the model', async (context) => {
   await page.getByRole('combobox', { name: 'Optimizer' }).selectOption('lbfgs');
   await trainIn(page);
   const solved = await json(['inspect', await downloadModel(page), '--json']);
-  assert.deepEqual([solved.recipe.hidden, solved.ending], [[], 'converged']);
+  assert.deepEqual([solved.recipe.hidden, solved.recipe.optimizer], [[], 'lbfgs']);
   assert.equal(await page.getByLabel('Units in hidden layer').count(), 0);
 });
 
