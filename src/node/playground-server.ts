@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
 import { extname } from 'node:path';
 import { SteepestError } from '../core/errors.js';
-import { explain } from './file-error.js';
+
 import { HEADERS, type Site } from './playground-site.js';
 
 export const LOOPBACK = '127.0.0.1';
@@ -39,7 +39,9 @@ export async function serveSite(site: Site, port?: number): Promise<Server> {
     return server;
   } catch (cause) {
     if (port === undefined) return serveSite(site, 0);
-    throw explain(cause, `cannot listen on port ${port}`);
+    const { code } = cause as NodeJS.ErrnoException;
+    const reason = code === 'EADDRINUSE' ? 'address already in use' : code;
+    throw new SteepestError(`cannot listen on port ${port}: ${reason}. Choose another \`port\`.`, { cause });
   }
 }
 
