@@ -38,7 +38,7 @@ export function denseNetwork(hidden: readonly number[], recipe: Recipe, targets:
   return sequential(...hidden.flatMap((width) => [dense(width, { weight }), between]), last);
 }
 
-/** Warps the images that `network` learns from, less at each step, so that it ends on the images as they are. */
+/** Warps the images that `network` learns from, less and less in the second half, so that it ends on the images as they are. */
 export function withFadingWarp(
   network: Layer,
   features: FeatureSpec,
@@ -47,7 +47,13 @@ export function withFadingWarp(
 ): Layer {
   const image = loneVector(features)?.image;
   if (!image || first === 0) return network;
-  const warp = randomWarp({ ...image, strength: scalar(1).sub(clock('step').div(totalSteps)).mul(first) });
+  const warp = randomWarp({
+    ...image,
+    strength: scalar(2)
+      .sub(clock('step').mul(2 / totalSteps))
+      .min(1)
+      .mul(first),
+  });
   return (x, scope) => network(warp(x, scope), scope);
 }
 

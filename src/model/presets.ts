@@ -117,8 +117,8 @@ export function presetMethod(
 }
 
 /** Whether L-BFGS finds the linear model's optimum in about a second. Past that, Adam comes near it sooner. */
-export function suitsLbfgs({ features, rows }: Profile): boolean {
-  return rows < FEW_ROWS || rows * features.width <= 1e7;
+export function suitsLbfgs({ features: { width, sparse }, rows, outputs = 1 }: Profile): boolean {
+  return width * outputs <= 100_000 && rows * (sparse ? Math.min(width, 200) : width) <= 1e7;
 }
 
 function linear({ features, rows }: Profile, best: boolean): Partial<Method> {
@@ -132,12 +132,20 @@ function linear({ features, rows }: Profile, best: boolean): Partial<Method> {
   };
 }
 
-/** Warps fade with the rate, so they help where shapes vary and do no harm where they do not. They need a long run. */
+/** Warps fade out at the end, so they help where shapes vary and do no harm where they do not. They need a long run. */
 function images({ rows }: Profile, best: boolean): Partial<Method> {
   const shared = { activation: 'gelu', keepBest: false } as const;
   if (best) {
-    const epochs = clamp(4_000_000 / rows, 10, 300);
-    return { ...shared, hidden: [768, 384], augment: 1, lr: 0.005, weightDecay: 0.1, epochs };
+    const epochs = clamp(3_000_000 / rows, 10, 300);
+    return {
+      ...shared,
+      hidden: [512, 256, 256],
+      networks: 2,
+      augment: 1.2,
+      lr: 0.005,
+      weightDecay: 0.1,
+      epochs,
+    };
   }
   const epochs = clamp(180_000 / rows, 3, 64);
   return { ...shared, hidden: [256], augment: epochs >= 10 ? 1 : 0, lr: 0.014, weightDecay: 0.15, epochs };
@@ -158,30 +166,23 @@ function text({ rows }: Profile, best: boolean, { rehearse }: Preparation): Part
 }
 
 /** Runs are long enough for clean labels. For noisy ones, rehearsal or early stopping cuts them short. */
-function tables(
-  { features, rows, outputs = 1 }: Profile,
-  best: boolean,
-  { rehearse, validation }: Preparation,
-): Partial<Method> {
-  const isWide = features.width > 512;
-  const copies = best ? 4 : 1;
-  const epochs = Math.round(clamp(4000 / Math.sqrt(rows), 3, 96) * (best ? 2 : 1));
-  if (rehearse || validation === 0) {
-    const long = rows < FEW_ROWS && !isWide ? Math.max(epochs, 96) : epochs;
-    return { hidden: [128, 128], networks: copies * (isWide ? 1 : 4), dropout: 0.2, epochs: long };
-  }
-  // One number or a yes or no teaches little in each row, so smaller networks share the work, and drop more.
-  const [width, networks, dropout] = isWide ? [256, 1, 0.2] : outputs > 2 ? [192, 2, 0.1] : [128, 4, 0.2];
-  return {
-    hidden: [width, width],
-    networks: copies * networks,
-    dropout,
-    weightDecay: 0.15,
-    epochs,
-    // Averaged weights are near their best at any epoch, where the latest ones are only once the rate has fallen.
-    weightAverage: 0.08,
-    patience: Math.max(3, Math.round(epochs / 6)),
-  };
+function tables(profile: Profile, best: boolean, { validation }: Preparation): Partial<Method> {
+  const { rows, outputs = 1 } = profile;
+  const shape = tableNetworks(profile);
+  const epochs = Math.round((rows < FEW_ROWS ? 96 : Math.max(3, 4000 / Math.sqrt(rows))) * (best ? 2 : 1));
+  // Averaged weights are near their best at any epoch, where the latest ones are only once the rate has fallen.
+  const stopping = { weightAverage: 0.08, patience: Math.max(3, Math.round(epochs / (outputs > 2 ? 3 : 6))) };
+  return { ...shape, networks: shape.networks * (best ? 4 : 1), epochs, ...(validation > 0 && stopping) };
+}
+
+function tableNetworks({ features, rows, outputs = 1 }: Profile): Partial<Method> & { networks: number } {
+  // Long vectors, such as embeddings, are close to linear already, and depth only helps to learn them by heart.
+  if (features.width > (loneVector(features) ? 128 : 512))
+    return { hidden: [256], networks: 1, dropout: 0.4, lr: 0.008, weightDecay: 0.5 };
+  if (rows < FEW_ROWS) return { hidden: [128, 128], networks: 4, dropout: 0.2 };
+  // One number or a yes or no teaches little in each row, so smaller networks share the work, and are held back more.
+  if (outputs <= 2) return { hidden: [128, 128], networks: 4, dropout: 0.2, weightDecay: 0.15 };
+  return { hidden: [192, 192], networks: 2, dropout: 0.1 };
 }
 
 function clamp(value: number, least: number, most: number): number {

@@ -28,7 +28,7 @@ export interface Recipe {
   readonly init: (typeof INITS)[number];
   /** The share of each hidden layer's units that is dropped in training. */
   readonly dropout: number;
-  /** The strength of random warps of images at the first step. It falls to 0 by the last. */
+  /** The strength of random warps of images in the first half of the run. It then falls to 0. */
   readonly augment: number;
   readonly loss: LossName | 'custom';
   /** The share of each label that is spread evenly over the classes. */

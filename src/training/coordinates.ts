@@ -9,8 +9,8 @@ const SAMPLE_ROWS = 4096;
 /** Keeps the factor well defined, given the rounding of float32 moments. */
 const LEAST_RIDGE = 1e-5;
 
-/** Past this width, whitening costs more than the steps that it saves. */
-const WIDEST_WHITENED = 1024;
+/** Whitening takes width² a step in plain JavaScript. It pays while that is little, or little beside the rows. */
+const WHITENED = { always: 128, widest: 1024, rowsPerInput: 8 };
 
 /**
  * A change of coordinates in which a linear model's loss is rounder, so that L-BFGS needs far fewer steps.
@@ -34,7 +34,8 @@ export async function chooseCoordinates(
   const count = Math.min(rows.length, SAMPLE_ROWS);
   const order = Uint32Array.from({ length: count }, (_, at) => rows[Math.floor((at * rows.length) / count)]);
   const width = x.columns;
-  if (width > Math.min(WIDEST_WHITENED, rows.length / 2))
+  const affordable = Math.max(WHITENED.always, rows.length / WHITENED.rowsPerInput);
+  if (width > Math.min(affordable, WHITENED.widest, rows.length / 2))
     return isSparse(x) ? standardising(x, order, ridge) : undefined;
   const scaled = inputs(input('x', width));
   const outputs = [scaled.matmulTransposed(scaled).div(count), scaled.mean('column')];
