@@ -31,7 +31,7 @@ export interface FeatureOptions {
   readonly columns?: Readonly<Record<string, ColumnKind | undefined>>;
   /** `standard` unless given. */
   readonly numbers?: NumberScheme;
-  /** The most bins for one number: 32 unless given, and fewer in a very wide or long table. */
+  /** The most bins for one number: 32 unless given, and fewer in a very wide or long table, or for `both` in a short one. */
   readonly bins?: number;
   /** `standard` unless given. */
   readonly vectors?: VectorScheme;
@@ -125,7 +125,9 @@ function givenKinds(table: Table, { columns = {}, ignore = [] }: FeatureOptions)
 
 function resolveSettings(options: FeatureOptions, rows: number, numberColumns: number): Settings {
   const budget = Math.min(BIN_BUDGET.row, BIN_BUDGET.table / rows);
-  const affordable = Math.max(1, Math.min(32, Math.floor(budget / numberColumns)));
+  // Beside the number itself, a bin is worth having only with enough rows in it.
+  const most = options.numbers === 'both' ? Math.min(32, Math.max(4, Math.floor(rows / 250))) : 32;
+  const affordable = Math.max(1, Math.min(most, Math.floor(budget / numberColumns)));
   const { numbers = 'standard', vectors = 'standard', bins = affordable, vocabulary = 50_000 } = options;
   for (const [name, value] of Object.entries({ bins, vocabulary })) {
     if (!Number.isInteger(value) || value < 1) {

@@ -28,7 +28,7 @@ export interface Progress {
 export type Ending = 'finished' | 'early' | 'converged' | 'aborted';
 
 /** One recipe of a rehearsal, with its score on `rows` held-out rows. */
-export interface Trial extends Pick<Recipe, 'hidden' | 'optimizer' | 'epochs' | 'weightDecay'> {
+export interface Trial extends Pick<Recipe, 'numbers' | 'hidden' | 'optimizer' | 'epochs' | 'weightDecay'> {
   readonly rows: number;
   readonly validation: Score;
 }

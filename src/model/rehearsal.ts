@@ -33,7 +33,7 @@ const FOLDS = 5;
 const ENOUGH = { rows: 600, informative: 100 };
 /**
  * Smaller differences in the held-out rows' summed log-likelihood are taken for chance. Models of one kind make much
- * the same mistakes. A network and a linear model do not: their losses on a row typically differ by about 0.3.
+ * the same mistakes. Different kinds do not: their losses on a row typically differ by about 0.3.
  */
 const CLEAR = { withinKind: 2, perRootRow: 0.3 };
 
@@ -54,13 +54,27 @@ export async function rehearse(
     heldRows.length * (task === 'regress' ? Math.log(other / loss) / 2 : other - loss) > margin;
   const trials: Trial[] = [];
   let winner: Candidate | undefined;
+  let best: Candidate | undefined;
   for (const problem of problems) {
-    let best: Candidate | undefined;
-    for (const recipe of ladder(problem.recipe, given)) {
+    // A second network takes the length that suited the first.
+    const earlier = best?.problem.recipe;
+    const recipes = earlier?.hidden.length
+      ? [{ ...problem.recipe, epochs: earlier.epochs }]
+      : ladder(problem.recipe, given);
+    best = undefined;
+    for (const recipe of recipes) {
       const logits = await heldOutLogits({ ...problem, recipe }, folds, options);
       const { score, calibration } = judge.assess(logits, recipe.calibrate);
-      const { hidden, epochs, weightDecay, optimizer } = recipe;
-      const trial = { hidden, optimizer, epochs, weightDecay, rows: heldRows.length, validation: score };
+      const { numbers, hidden, epochs, weightDecay, optimizer } = recipe;
+      const trial = {
+        numbers,
+        hidden,
+        optimizer,
+        epochs,
+        weightDecay,
+        rows: heldRows.length,
+        validation: score,
+      };
       trials.push(trial);
       options.onTrial?.(trial);
       if (!best || beats(score.loss, best.loss, CLEAR.withinKind))

@@ -3,6 +3,7 @@ import { UsageError } from '../core/errors.js';
 import type { Dataset } from '../data/dataset.js';
 import type { Table } from '../data/table.js';
 import { describeFeatures } from '../features/describe.js';
+import { loneVector } from '../features/spec.js';
 import type { Evaluation, Task } from '../metrics/evaluation.js';
 import { Predictor, type RunOptions } from '../training/predictor.js';
 import { checkOptions } from './check-options.js';
@@ -17,13 +18,14 @@ import type { ModelParts } from './model-file.js';
 import type { TrainingPlan, TrainOptions } from './options.js';
 import { type Lesson, type Problem, prepare, readLesson } from './prepare.js';
 import { type Rehearsal, rehearse } from './rehearsal.js';
-import { leavesModelOpen } from './resolve-recipe.js';
+import { type Given, leavesModelOpen } from './resolve-recipe.js';
 import type { Split } from './split.js';
 import { withSuggestions } from './suggestions.js';
 import { outputCount } from './targets.js';
 
 /** Enough rows to tell a model from guessing. */
 const SAMPLE_ROWS = 2000;
+const FEWEST_ROWS_FOR_BINS = 1000;
 
 /** Trains a model on records, whose column `target` it learns to predict from the others. */
 export function train<
@@ -103,7 +105,7 @@ export async function train(
   return new Model({ ...parts, run }, runOptions, exam && evaluation);
 }
 
-/** The problem to learn from: `posed` itself, or the winner of its rehearsal, in which the linear model takes part. */
+/** The problem to learn from: `posed` itself, or the winner of its rehearsal, against the linear model and a network with bins. */
 async function settle(
   lesson: Lesson,
   posed: Problem,
@@ -111,9 +113,14 @@ async function settle(
 ): Promise<Pick<Rehearsal, 'problem'> & Partial<Rehearsal>> {
   if (!posed.recipe.rehearse) return { problem: posed };
   const { given } = lesson;
-  const linear = { ...lesson, given: { ...given, hidden: [] } };
-  const rivals = leavesModelOpen(given) ? [prepare(linear, posed.split.training, options, ignore)] : [];
-  return rehearse([...rivals, posed], given, options);
+  if (!leavesModelOpen(given)) return rehearse([posed], given, options);
+  const { training } = posed.split;
+  const rival = (parts: Given): Problem =>
+    prepare({ ...lesson, given: { ...given, ...parts } }, training, options, ignore);
+  const mayBin =
+    given.numbers === undefined && training.length >= FEWEST_ROWS_FOR_BINS && !loneVector(posed.features);
+  const binned = mayBin ? [rival({ numbers: 'both' })].filter(({ features }) => features.scaling) : [];
+  return rehearse([rival({ hidden: [] }), posed, ...binned], given, options);
 }
 
 /** Does all that `train` does on the fold's training rows, unseen, and evaluates the result on its other rows. */

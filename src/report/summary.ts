@@ -114,13 +114,14 @@ export function describeRun({
 }
 
 export function describeTrial({
+  numbers,
   hidden,
   optimizer,
   epochs,
   weightDecay,
 }: Omit<Trial, 'rows' | 'validation'>): string {
   const setting = optimizer === 'lbfgs' ? `weight decay ${weightDecay}` : counted(epochs, 'epoch');
-  return `${hidden.length > 0 ? 'network' : 'linear'}, ${setting}`;
+  return `${hidden.length > 0 ? 'network' : 'linear'}${numbers === 'both' ? ' with bins' : ''}, ${setting}`;
 }
 
 /** The trial that the recipe came from. Where no rows are held out, its score is the only fair one. */

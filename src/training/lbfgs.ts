@@ -3,8 +3,8 @@
 /** The value at `point`; it writes the gradient there into `gradient`. */
 export type Objective = (point: Float32Array, gradient: Float32Array) => Promise<number>;
 
-/** The pairs of moves and gradient changes that stand in for the curvature. */
-const MEMORY = 10;
+/** The pairs of moves and gradient changes that stand in for the curvature: many while they are short, as each saves steps. */
+const MEMORY = { least: 6, most: 30, values: 100_000 };
 const RECENT = 5;
 const MOST_TRIES = 20;
 /** The value is a float32 sum. A rise below this share of it is rounding, and the slope decides in its place. */
@@ -17,21 +17,23 @@ export class Lbfgs {
   readonly changes: Float32Array;
   steps = 0;
   readonly #objective: Objective;
+  readonly #memory: number;
   #here: { value: number; gradient: Float32Array } | undefined;
   /** For each slot of the memory, move · change. */
   #curvatures: number[] = [];
 
   constructor(objective: Objective, size: number) {
     this.#objective = objective;
+    this.#memory = Math.min(MEMORY.most, MEMORY.least + Math.floor(MEMORY.values / size));
     this.point = new Float32Array(size);
-    this.moves = new Float32Array(MEMORY * size);
-    this.changes = new Float32Array(MEMORY * size);
+    this.moves = new Float32Array(this.#memory * size);
+    this.changes = new Float32Array(this.#memory * size);
   }
 
   /** Call it after setting the state. */
   restart(): void {
     this.#here = undefined;
-    this.#curvatures = Array.from({ length: MEMORY }, (_, slot) => dot(...this.#pair(slot)));
+    this.#curvatures = Array.from({ length: this.#memory }, (_, slot) => dot(...this.#pair(slot)));
   }
 
   /** How far the value fell in the last few steps, judged by slopes, which rounding blurs far less. */
@@ -53,14 +55,14 @@ export class Lbfgs {
     const slope = dot(gradient, direction);
     if (!(slope < 0)) return 0;
 
+    const next = new Float32Array(point.length);
     // Wolfe's conditions, in the approximate form of Hager and Zhang (2005).
     let [short, long] = [
       { length: 0, slope },
       { length: Infinity, slope: Number.NaN },
     ];
     for (let tries = 0, length = 1; tries < MOST_TRIES; tries++) {
-      const next = point.slice();
-      addScaled(next, length, direction);
+      for (let at = 0; at < next.length; at++) next[at] = point[at] + length * direction[at];
       const there = await this.#measure(next);
       const tried = { length, slope: dot(there.gradient, direction) };
       if (!(there.value <= value + ROUNDING * Math.abs(value) && tried.slope <= -0.8 * slope)) long = tried;
@@ -117,21 +119,22 @@ export class Lbfgs {
   /** The slots that hold a usable pair, newest first. */
   #slots(): number[] {
     const filled = Array.from(
-      { length: Math.min(this.steps, MEMORY) },
-      (_, age) => (this.steps - 1 - age) % MEMORY,
+      { length: Math.min(this.steps, this.#memory) },
+      (_, age) => (this.steps - 1 - age) % this.#memory,
     );
     return filled.filter((slot) => this.#curvatures[slot] > 0);
   }
 
   #remember(next: Float32Array, nextGradient: Float32Array, gradient: Float32Array): void {
-    const slot = this.steps++ % MEMORY;
+    const slot = this.steps++ % this.#memory;
     const [move, change] = this.#pair(slot);
-    move.set(next);
-    addScaled(move, -1, this.point);
-    change.set(nextGradient);
-    addScaled(change, -1, gradient);
+    const { point } = this;
+    for (let at = 0; at < point.length; at++) {
+      move[at] = next[at] - point[at];
+      change[at] = nextGradient[at] - gradient[at];
+    }
     this.#curvatures[slot] = dot(move, change);
-    this.point.set(next);
+    point.set(next);
   }
 
   #pair(slot: number): [move: Float32Array, change: Float32Array] {
@@ -160,11 +163,17 @@ function addScaledThenDot(
   source: Float32Array,
   other: Float32Array,
 ): number {
-  let sum = 0;
-  for (let at = 0; at < target.length; at++) {
-    const value = target[at] + factor * source[at];
-    target[at] = value;
-    sum += value * other[at];
+  // Two items a turn halve the loop's own checks, which cost as much as the arithmetic.
+  const first = target.length % 2;
+  if (first === 1) target[0] += factor * source[0];
+  let [even, odd] = [0, first * target[0] * other[0]];
+  for (let at = first; at < target.length; at += 2) {
+    const left = target[at] + factor * source[at];
+    const right = target[at + 1] + factor * source[at + 1];
+    target[at] = left;
+    target[at + 1] = right;
+    even += left * other[at];
+    odd += right * other[at + 1];
   }
-  return sum;
+  return even + odd;
 }

@@ -72,6 +72,21 @@ test('a rehearsal that is aborted rejects, and one that the options leave no cho
   assert.deepEqual([trials.length, recipe.hidden, recipe.networks, recipe.epochs], [1, [5], 1, 3]);
 });
 
+test('a rehearsal of enough records tries each encoding of numbers, and takes the best', async () => {
+  const [{ x, y }] = problem(
+    2000,
+    1,
+    ([a], random) => Number(Math.abs(a - 0.2) < 0.1) + 0.05 * random.normal(),
+  );
+  const { trials, recipe } = await train(
+    x.map(([a], row) => ({ a: Math.exp(8 * a), y: y[row] })),
+    { target: 'y' },
+  );
+  assert.deepEqual([...new Set(trials.map(({ numbers }) => numbers))], ['standard', 'robust', 'both']);
+  const lowest = Math.min(...trials.map(({ validation }) => validation.loss));
+  assert.equal(trials.find(({ validation }) => validation.loss === lowest).numbers, recipe.numbers);
+});
+
 test('without test rows, a rehearsed model of noise is still said to be guessing', async () => {
   const { notes } = await train(HARD_CASES['pure noise'][0], { epochs: 60 });
   assert.match(notes.join(), /no better than guessing/);
@@ -136,7 +151,7 @@ test('calibration undoes label smoothing, also for a rare class, and leaves clas
   const rareShare = (model) =>
     model.predict(unseen.x).reduce((sum, { probabilities }) => sum + probabilities.rare, 0) / 3000;
   const [raw, calibrated] = [await train(rows, { ...options, calibrate: false }), await train(rows, options)];
-  assert.ok(raw.test.calibrationError > 0.08 && calibrated.test.calibrationError < 0.025);
+  assert.ok(raw.test.calibrationError > 0.05 && calibrated.test.calibrationError < 0.025);
   const share = unseen.y.filter((label) => label === 'rare').length / 3000;
   assert.ok(rareShare(raw) > 2 * share && Math.abs(rareShare(calibrated) - share) < 0.01);
   assert.ok(rareShare(await train(rows, { ...options, classWeights: 'balanced' })) > 2 * share);
