@@ -121,7 +121,7 @@ const CONFLICTS: readonly [applies: (options: TrainOptions) => unknown, idle: Na
   ],
   [
     ({ optimizer }) => optimizer === 'lbfgs',
-    [...STEP_PARTS, 'network'],
+    [...STEP_PARTS, 'network', 'patience'],
     'lbfgs, which solves a linear model',
   ],
   [

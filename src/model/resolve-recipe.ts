@@ -100,12 +100,11 @@ export function resolvePreparation(given: Given, survey: Survey): Preparation & 
   const { preset = 'auto', hidden, optimizer, loss, schedule, patience, calibrate } = given;
   const holdsOut = Boolean(given.validation || patience);
   const hasOwnCode = [hidden, optimizer, schedule].includes('custom') || loss !== undefined;
-  const chosen = presetPreparation(
-    preset,
-    survey,
-    given.rehearse ?? !(holdsOut || hasOwnCode || optimizer === 'lbfgs'),
-  );
-  const rehearse = given.rehearse ?? chosen.rehearse;
+  const mayRehearse = given.rehearse ?? !(holdsOut || hasOwnCode || optimizer === 'lbfgs');
+  const chosen = presetPreparation(preset, survey, mayRehearse);
+  // A table's run is long, and needs something to cut it short. With no rows held out, that is a rehearsal.
+  const runsBlind = given.validation === 0 && given.epochs === undefined && chosen.validation > 0;
+  const rehearse = given.rehearse ?? (chosen.rehearse || (mayRehearse && runsBlind && !survey.isMedia));
   // Asked for by name, L-BFGS gives the optimum on all rows. Patience and calibration need rows to watch.
   const validation = rehearse
     ? 0

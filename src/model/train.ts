@@ -105,7 +105,7 @@ export async function train(
   return new Model({ ...parts, run }, runOptions, exam && evaluation);
 }
 
-/** The problem to learn from: `posed` itself, or the winner of its rehearsal, against the linear model and a network with bins. */
+/** The problem to learn from: `posed`, or whichever wins a rehearsal of it, the linear model and a binned network. */
 async function settle(
   lesson: Lesson,
   posed: Problem,
@@ -118,7 +118,10 @@ async function settle(
   const rival = (parts: Given): Problem =>
     prepare({ ...lesson, given: { ...given, ...parts } }, training, options, ignore);
   const mayBin =
-    given.numbers === undefined && training.length >= FEWEST_ROWS_FOR_BINS && !loneVector(posed.features);
+    given.numbers === undefined &&
+    posed.recipe.numbers !== 'both' &&
+    training.length >= FEWEST_ROWS_FOR_BINS &&
+    !loneVector(posed.features);
   const binned = mayBin ? [rival({ numbers: 'both' })].filter(({ features }) => features.scaling) : [];
   return rehearse([rival({ hidden: [] }), posed, ...binned], given, options);
 }

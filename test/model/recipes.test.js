@@ -87,6 +87,13 @@ test('a rehearsal of enough records tries each encoding of numbers, and takes th
   assert.equal(trials.find(({ validation }) => validation.loss === lowest).numbers, recipe.numbers);
 });
 
+test('a long table with no rows held out is rehearsed, and not left to overfit', async () => {
+  const [rows, unseen] = HARD_CASES['pure noise, on many rows'];
+  const { test: found, recipe } = await train(rows, { hidden: [32], validation: 0, test: unseen });
+  assert.deepEqual([recipe.rehearse, recipe.validation], [true, 0]);
+  assert.ok(found.loss < 1.01 * found.baseline.loss);
+});
+
 test('without test rows, a rehearsed model of noise is still said to be guessing', async () => {
   const { notes } = await train(HARD_CASES['pure noise'][0], { epochs: 60 });
   assert.match(notes.join(), /no better than guessing/);
