@@ -14,7 +14,7 @@ export function percent(share: number, decimals = 2): string {
 
 /** A score that runs up to 1. */
 export function fixed(score: number): string {
-  return score.toFixed(4);
+  return score.toFixed(4).replace(/^-(?=0\.0+$)/, '');
 }
 
 /** A loss or an error, to about four digits. */

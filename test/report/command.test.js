@@ -35,7 +35,7 @@ test("show sums up a table's columns, and names what may be misread", async () =
   assert.match(stdout, /40 rows, 6 columns/);
   assert.match(stdout, /id +row-number/);
   assert.match(stdout, /size +number +1 +10 .* 0\.5 to 9\.5, median 5\.5/);
-  assert.match(stdout, /colour +category +0 +3 +Red 20, red 10, blue\\u\{1b\}\[2J 10/);
+  assert.match(stdout, /colour +category +0 +3 +Red \(20\), red \(10\), blue\\u\{1b\}\[2J \(10\)/);
   assert.match(stdout, /day +date .* 2024-01-10 to 2024-01-29/);
   assert.match(stdout, /large +28 +70\.0%.*\n +small +12 +30\.0%/);
   const training = await steepest(`train it's.csv --target kind ${LINEAR}`, { cwd });

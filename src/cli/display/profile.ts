@@ -98,7 +98,7 @@ function commonest(
 ): string {
   let line = '';
   for (const [at, { value, rows }] of common.entries()) {
-    const count = isCounted ? ` ${grouped(rows)}` : '';
+    const count = isCounted ? ` (${grouped(rows)})` : '';
     const more = at + 1 < distinct ? ', …'.length : 0;
     const text = printable(value.slice(0, 4 * room));
     if (at > 0 && widthOf(`${line}, ${text}${count}`) + more > room) return line + screen.dim(', …');

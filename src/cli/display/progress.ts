@@ -68,8 +68,9 @@ export class ProgressView {
           screen.width - 1,
         ).map((line) => ` ${line}`)
       : [];
+    const curves = lossCurves(screen, this.#history, this.#epochs - this.#epochsBefore);
     const lines = [
-      ...lossCurves(screen, this.#history, this.#epochs - this.#epochsBefore),
+      ...(curves.length > 0 ? [...curves, ''] : []),
       ...scores,
       this.#bar(this.#counter(epoch), done / this.#epochs, timing),
     ];

@@ -87,8 +87,8 @@ export class Screen {
   }
 
   #erase(): string {
-    // Back to the margin, past any ^C; up; and clear from there on.
-    return this.#live.length > 0 ? `\r\x1b[${this.#live.length}A\x1b[J` : '';
+    // Past any ^C, and a line at a time: clearing from the top of the screen would fill the scrollback in tmux.
+    return this.#live.length > 0 ? `\r\x1b[K${'\x1b[A\x1b[K'.repeat(this.#live.length)}` : '';
   }
 
   #message(label: string, text: string): void {

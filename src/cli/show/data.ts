@@ -54,7 +54,7 @@ export async function showData(source: string, flags: Flags): Promise<void> {
   results.print(
     heading(
       results,
-      shorten(printable(source), results.width),
+      shorten(printable(table.source ?? source), results.width),
       test ? `${size}; ${grouped(test.rows)} more to test on` : size,
     ),
     shape && profiles.length <= 2 ? [] : [...profileTable(results, listed, targets), ...more],

@@ -2,8 +2,9 @@
 
 import { copyRow, isSparse, type Matrix, type SparseMatrix } from '../../core/matrix.js';
 import { Random } from '../../core/random.js';
+import { inputNames } from '../../features/describe.js';
 import { Entries } from '../../features/entries.js';
-import { featureWidth } from '../../features/spec.js';
+import { type FeatureSpec, featureWidth, loneVector } from '../../features/spec.js';
 import { type Logits, scoreClassification } from '../../metrics/classification.js';
 import type { Score } from '../../metrics/evaluation.js';
 import { scoreMultilabel } from '../../metrics/multilabel.js';
@@ -15,6 +16,7 @@ import { type Sitting, spread } from './sitting.js';
 
 const MOST_ROWS = 2000;
 const FEWEST_ROWS = 100;
+const WIDEST_MATRIX = 100;
 /** Multiplications for all columns together: a fraction of a second. */
 const BUDGET = 2e10;
 
@@ -26,9 +28,9 @@ export interface Importance {
   readonly columns: readonly (Score & { readonly name: string })[];
 }
 
-/** Nothing where there is one column, which matters for sure, or where there are too many to try. */
+/** Nothing for a lone image, text or embedding, or where there are too many columns to try. */
 export function findImportance({ parts, x, truth, run }: Sitting): Importance | undefined {
-  const { features } = parts.features;
+  const features = columnsOf(parts.features);
   const affordable = Math.min(MOST_ROWS, Math.floor(BUDGET / features.length / costOfRow(parts, x)));
   if (features.length < 2 || truth.rows.length < 2 || affordable < FEWEST_ROWS) return undefined;
   const sample = spread(truth.rows.length, affordable).map((at) => truth.rows[at]);
@@ -41,10 +43,18 @@ export function findImportance({ parts, x, truth, run }: Sitting): Importance | 
   let offset = 0;
   const columns = features.map((feature) => {
     const from = offset;
-    offset += featureWidth(feature);
+    offset += feature.width;
     return { name: feature.name, ...score(from, offset) };
   });
   return { rows: sample.length, before: score(0, 0), columns: columns.sort((a, b) => b.loss - a.loss) };
+}
+
+/** A narrow matrix is a table without names, so each of its items counts as a column. */
+function columnsOf(spec: FeatureSpec): { name: string; width: number }[] {
+  const lone = loneVector(spec);
+  if (lone && !lone.image && lone.length <= WIDEST_MATRIX)
+    return inputNames(spec).map((name) => ({ name, width: 1 }));
+  return spec.features.map((feature) => ({ name: feature.name, width: featureWidth(feature) }));
 }
 
 function costOfRow(parts: Sitting['parts'], x: Matrix): number {
@@ -52,8 +62,8 @@ function costOfRow(parts: Sitting['parts'], x: Matrix): number {
   const products = [...weightsOf(parts).values()].map(
     ({ rows, columns }) => (rows === x.columns ? filled : rows) * columns,
   );
-  // Moving an input costs about as much as this many multiplications.
-  return products.reduce((sum, count) => sum + count, 50 * filled);
+  // Moving an input, and scoring an output, cost about as much as this many multiplications.
+  return products.reduce((sum, count) => sum + count, 50 * filled + 500 * parts.output.columns);
 }
 
 function scoreOf(targets: TargetSpec, logits: Logits, actual: Float64Array): Score {

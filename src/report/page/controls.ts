@@ -43,6 +43,16 @@ export function fold(table: HTMLTableElement): void {
   table.parentElement?.after(toggle);
 }
 
+/** Lets a narrow window set each row as a paragraph, with every cell under its own name. */
+export function makeStackable(table: HTMLTableElement): void {
+  const [headings, ...rows] = table.rows;
+  for (const { cells } of rows) {
+    for (const [column, cell] of [...cells].entries())
+      cell.dataset.label = headings.cells[column].textContent ?? '';
+  }
+  table.classList.add('stacked');
+}
+
 export function nameMarks(matrix: SVGElement): void {
   const names: string[] = JSON.parse(matrix.dataset.names as string);
   const readout = matrix.nextElementSibling as Element;

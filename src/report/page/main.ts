@@ -1,10 +1,11 @@
 // The script inside a report. Without it the page still has all but its charts.
 
 import { drawCharts } from './charts.js';
-import { addCopyButton, fold, makeSortable, nameMarks } from './controls.js';
+import { addCopyButton, fold, makeSortable, makeStackable, nameMarks } from './controls.js';
 
 for (const table of document.querySelectorAll<HTMLTableElement>('table.sortable')) makeSortable(table);
 for (const table of document.querySelectorAll<HTMLTableElement>('table:not(.matrix)')) fold(table);
+for (const table of document.querySelectorAll<HTMLTableElement>('table.roomy')) makeStackable(table);
 for (const matrix of document.querySelectorAll<SVGElement>('svg.marks')) nameMarks(matrix);
 for (const block of document.querySelectorAll('pre')) addCopyButton(block);
 

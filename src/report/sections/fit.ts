@@ -7,7 +7,7 @@ import { card, chart, name, row, type Section, table } from '../parts.js';
 
 const MOST_TARGETS = 6;
 const MOST_POINTS = 2500;
-const BARS_A_SIDE = 20;
+const MOST_BARS_A_SIDE = 20;
 
 /** For regression: predicted against actual, and the spread of the errors. */
 export function fitSection(sitting: Sitting): Section | undefined {
@@ -72,9 +72,9 @@ function targetCharts(
 
 /** Bars around zero that cover 99% of the errors, so that a few wild ones do not squeeze the rest. */
 function errorBars(errors: Float64Array): number[][] {
-  const step = errors.map(Math.abs).sort()[Math.floor(0.99 * errors.length)] / BARS_A_SIDE || 1;
-  const bars = Array.from({ length: 2 * BARS_A_SIDE + 1 }, (_, at) => [(at - BARS_A_SIDE) * step, 0]);
-  for (const error of errors)
-    bars[BARS_A_SIDE + Math.max(-BARS_A_SIDE, Math.min(BARS_A_SIDE, Math.round(error / step)))][1]++;
+  const side = Math.min(MOST_BARS_A_SIDE, Math.ceil(Math.sqrt(errors.length) / 2));
+  const step = errors.map(Math.abs).sort()[Math.floor(0.99 * errors.length)] / side || 1;
+  const bars = Array.from({ length: 2 * side + 1 }, (_, at) => [(at - side) * step, 0]);
+  for (const error of errors) bars[side + Math.max(-side, Math.min(side, Math.round(error / step)))][1]++;
   return bars;
 }

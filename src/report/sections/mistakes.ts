@@ -39,7 +39,7 @@ export function mistakesSection(sitting: Sitting, importance?: Importance): Sect
       isNumbers ? 'The rows that it missed by most.' : which,
       ' Look here for wrong labels, and for cases that the training rows lack.',
       importance &&
-        importance.columns.length > MOST_COLUMNS &&
+        sitting.parts.features.features.length > MOST_COLUMNS &&
         !images &&
         ` The ${MOST_COLUMNS} columns that matter most are shown.`,
     ],
