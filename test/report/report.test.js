@@ -87,8 +87,8 @@ test('each task gets its own sections, and a model alone those that need no rows
 });
 
 test('the call on the page repeats the run', async () => {
-  const rows = rowsOf().map(({ amount, ...row }) => row);
-  const model = await train(rows, { target: 'kind', hidden: [8], epochs: 3, seed: 5 });
+  const rows = rowsOf();
+  const model = await train(rows, { target: 'kind', ignore: ['amount'], hidden: [8], epochs: 3, seed: 5 });
   const call = /<pre><code>(.*)<\/code>/
     .exec(report(model))[1]
     .replace(/<\/?span>/g, '')

@@ -19,8 +19,6 @@ export async function run([path, ...sources]: readonly string[], flags: Flags): 
     throw new UsageError('--json and --format csv disagree; remove one.');
   await checkOutput('--out', flags.out, [path, ...sources]);
   const model = await loadModel(path, { backend: flags.backend, threads: flags.threads });
-  // V8 would go on doubling its young heap through a long file, to over 100 MB, though nothing in it lives long.
-  setFlagsFromString('--semi-space-growth-factor=1');
   const blocks = predictionBlocks(model, sources, flags);
   if (flags.out) {
     // Ending by `exit` lets the unfinished draft be removed.
@@ -40,6 +38,7 @@ async function* predictionBlocks(
   let heading: string | undefined;
   for (const source of sources) {
     for await (const table of readChunks(source, layout, dataOptions(flags))) {
+      if (table.rowsBefore) holdYoungHeap();
       for (const text of table.notes ?? []) note(text);
       const kept = keptColumns(table, flags.keep ?? []);
       const answers = model.predict(table, { onNote: note });
@@ -57,4 +56,12 @@ async function* predictionBlocks(
       yield block;
     }
   }
+}
+
+/**
+ * V8 would go on doubling its young heap through a long file, to over 100 MB, though nothing in it lives long.
+ * On Node 20 each new thread undoes the setting, so it is made again for every chunk.
+ */
+function holdYoungHeap(): void {
+  setFlagsFromString('--semi-space-growth-factor=1');
 }

@@ -8,9 +8,13 @@ const MOST_COLUMNS = 200;
 
 export function recipeSection(model: Model<unknown, unknown>, command?: string): Section {
   const recipe = activeRecipe(model);
+  const ignore = model.features.leftOut
+    .filter(({ reason }) => reason.startsWith('ignored'))
+    .map(({ name }) => name);
   const options = Object.entries({
     target: model.targets.length > 1 ? model.targets : model.targets[0],
     task: model.task,
+    ...(ignore.length > 0 && { ignore }),
     ...Object.fromEntries(recipe),
   })
     .map(([key, value]) => `${key}: ${value === 'custom' ? '/* your own */' : JSON.stringify(value)}`)
@@ -37,6 +41,7 @@ export function recipeSection(model: Model<unknown, unknown>, command?: string):
       card(
         command ? 'Command' : 'Call',
         html`<pre><code>${repeat.split(' ').map((word, at) => html`${at > 0 && ' '}<span>${word}</span>`)}</code></pre>`,
+        command ? undefined : 'add any column kinds, classes or weights that were given',
       ),
       row(
         card(
