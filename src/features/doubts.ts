@@ -38,7 +38,7 @@ function caseDoubt({ dictionary }: StringColumn): string | undefined {
     const loose = looseSpelling(text);
     const first = firstSpellings.get(loose);
     if (first !== undefined && cleanLabel(first) !== cleanLabel(text))
-      return `${quote(first)} and ${quote(text)} differ only in case or a final dot, and count as two values. If they are one, spell them alike.`;
+      return `${quote(first)} and ${quote(text)} differ only in case, width or a final dot, and count as two values. If they are one, spell them alike.`;
     firstSpellings.set(loose, text);
   }
   return undefined;

@@ -96,6 +96,11 @@ export function describeNetwork({
   return `${widths}, ${recipe.networks > 1 ? `${recipe.networks} averaged, ` : ''}${counted(parameters, 'weight')}`;
 }
 
+/** An imported model's recipe is only what further training would start from. */
+export function isImported({ history, ending }: Pick<Model, 'history' | 'ending'>): boolean {
+  return history.length === 0 && ending !== 'aborted';
+}
+
 /** How training ended, and which epoch's weights the model holds. */
 export function describeRun({
   history,
@@ -103,6 +108,7 @@ export function describeRun({
   ending,
   seconds,
 }: Pick<Model, 'history' | 'bestEpoch' | 'ending' | 'seconds'>): string {
+  if (isImported({ history, ending })) return 'elsewhere';
   const why = {
     finished: '',
     early: ', then stopped improving',

@@ -2,7 +2,7 @@ import { grouped } from '../../core/format.js';
 import type { Model } from '../../model/model.js';
 import { type Content, html } from '../markup.js';
 import { card, facts, row, type Section, table, wrappingName } from '../parts.js';
-import { activeRecipe, describeNetwork, describeRun } from '../summary.js';
+import { activeRecipe, describeNetwork, describeRun, isImported } from '../summary.js';
 
 const MOST_COLUMNS = 200;
 
@@ -21,6 +21,7 @@ export function recipeSection(model: Model<unknown, unknown>, command?: string):
     .join(', ');
   const repeat = command ?? `await train(rows, { ${options} });`;
   const { columns } = model;
+  const isKnown = !isImported(model);
   const columnRows = columns
     .slice(0, MOST_COLUMNS)
     .map((column) => [
@@ -36,23 +37,27 @@ export function recipeSection(model: Model<unknown, unknown>, command?: string):
   return {
     name: 'Recipe',
     title: 'How to repeat it',
-    lead: 'On one runtime, the same rows, recipe and seed give the same weights.',
+    lead: isKnown
+      ? 'On one runtime, the same rows, recipe and seed give the same weights.'
+      : 'The model was imported, so its recipe is unknown.',
     body: [
-      card(
-        command ? 'Command' : 'Call',
-        html`<pre><code>${repeat.split(' ').map((word, at) => html`${at > 0 && ' '}<span>${word}</span>`)}</code></pre>`,
-        command ? undefined : 'add any column kinds, classes or weights that were given',
-      ),
-      row(
+      (command || isKnown) &&
         card(
-          'Recipe',
-          facts(
-            recipe.map(([key, value]) => [
-              key.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`),
-              typeof value === 'boolean' ? (value ? 'yes' : 'no') : [value].flat().join(', ') || 'none',
-            ]),
-          ),
+          command ? 'Command' : 'Call',
+          html`<pre><code>${repeat.split(' ').map((word, at) => html`${at > 0 && ' '}<span>${word}</span>`)}</code></pre>`,
+          command ? undefined : 'add any column kinds, classes or weights that were given',
         ),
+      row(
+        isKnown &&
+          card(
+            'Recipe',
+            facts(
+              recipe.map(([key, value]) => [
+                key.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`),
+                typeof value === 'boolean' ? (value ? 'yes' : 'no') : [value].flat().join(', ') || 'none',
+              ]),
+            ),
+          ),
         card(
           'Model',
           [
