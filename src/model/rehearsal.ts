@@ -104,7 +104,9 @@ function ladder(recipe: Recipe, given: Given): Recipe[] {
       weightDecay: Number((weightDecay * factor).toPrecision(2)),
     }));
   }
-  const lengths = given.epochs === undefined ? [16, 4, 1].map((part) => Math.ceil(epochs / part)) : [epochs];
+  // However long the full run, the first must be short enough for noisy labels.
+  const parts = epochs > 128 ? [64, 16, 4, 1] : [16, 4, 1];
+  const lengths = given.epochs === undefined ? parts.map((part) => Math.ceil(epochs / part)) : [epochs];
   return [...new Set(lengths)].map((length) => ({ ...recipe, epochs: length }));
 }
 
