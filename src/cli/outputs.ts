@@ -29,6 +29,20 @@ export async function checkOutput(
   }
 }
 
+/** The same for a model file, which is of no use under an export's name. */
+export async function checkModelOutput(
+  flag: string,
+  path: string | undefined,
+  inputs: readonly (string | undefined)[],
+): Promise<void> {
+  if (path !== undefined && /\.(?:[cm]?[jt]s|onnx)$/i.test(path)) {
+    throw new UsageError(
+      `${flag} ${path} would hold a model file, not code or ONNX. End it in .safetensors; steepest export makes the others from that.`,
+    );
+  }
+  await checkOutput(flag, path, inputs);
+}
+
 async function wouldReplace(output: string, input: string): Promise<boolean> {
   const target = await statOf(output);
   if (!target) return resolve(output) === resolve(input);

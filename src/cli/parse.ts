@@ -59,5 +59,8 @@ function checkOperands(name: string, { operands }: Command, given: readonly stri
 }
 
 function unknownOption(flag: string, command: string, choices: readonly string[]): UsageError {
-  return new UsageError(`${command} has no option ${flag}. Its options are ${choices.join(', ')}.`);
+  // A slip or an abbreviation usually keeps the first three letters.
+  const near = choices.filter((choice) => choice.startsWith(flag.slice(0, 5)));
+  const guess = near.length > 0 && near.length <= 3 ? ` Did you mean ${near.join(' or ')}?` : '';
+  return new UsageError(`${command} has no option ${flag}.${guess} Its options are ${choices.join(', ')}.`);
 }

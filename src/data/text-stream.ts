@@ -14,6 +14,11 @@ export async function* textBlocks(
   bytes: Bytes,
   { source, encoding = 'utf-8' }: ReadOptions,
 ): AsyncGenerator<string> {
+  if (typeof bytes !== 'object' || !(Symbol.iterator in bytes || Symbol.asyncIterator in bytes)) {
+    throw new UsageError(
+      'A reader takes bytes, such as new TextEncoder().encode(text) or file.stream(). For a path, use readDataset from steepest/node.',
+    );
+  }
   let decoder: TextDecoder;
   try {
     decoder = new TextDecoder(encoding, { fatal: true });

@@ -3,7 +3,15 @@ import { arrayOf, booleanOf, cleanLabel, numberOf, quote } from '../data/cells.j
 import type { Column, StringColumn, Table } from '../data/table.js';
 import type { Label, Task } from '../metrics/evaluation.js';
 import type { TargetLayout } from './targets.js';
-import { listsOf, MOST_CLASSES, scalarColumn, type TruthSpec, targetColumns, vectorItems } from './truth.js';
+import {
+  listsOf,
+  MOST_CLASSES,
+  scalarColumn,
+  splitList,
+  type TruthSpec,
+  targetColumns,
+  vectorItems,
+} from './truth.js';
 
 /** Whole numbers with up to this many distinct values are taken for classes. */
 const FEW_VALUES = 30;
@@ -97,7 +105,8 @@ function guessFromCells(table: Table, column: Column): Choice {
       : scalar.dictionary.map((text) => numberOf(text, scalar.decimal));
   const numbers = cells.filter((cell): cell is number => Number.isFinite(cell));
   const words = cells.filter((cell) => cell === undefined).length;
-  if (numbers.length <= MOSTLY * (numbers.length + words)) return { task: 'classify' };
+  if (numbers.length <= MOSTLY * (numbers.length + words))
+    return { task: 'classify', note: listNote(scalar) };
   if (!numbers.every(Number.isInteger)) return { task: 'regress' };
   if (numbers.every((value) => Math.abs(value) <= 1) && numbers.length <= 2) return { task: 'classify' };
   const found = `${quote(column.name)} holds ${numbers.length} distinct whole numbers`;
@@ -110,6 +119,19 @@ function guessFromCells(table: Table, column: Column): Choice {
         task: 'regress',
         note: `${found}, taken as a quantity. To predict classes, set \`task\` to classify.`,
       };
+}
+
+/** Points out a class such as `a;b`, where a and b are classes too. */
+function listNote(column: Column): string | undefined {
+  if (column.kind !== 'strings') return undefined;
+  const classes = new Set(column.dictionary.map(cleanLabel));
+  const list = column.dictionary.find((text) => {
+    const labels = splitList(text);
+    return labels.length > 1 && labels.every((label) => classes.has(String(label)));
+  });
+  return (
+    list && `${quote(list)} is taken as one class. If it is a list of labels, set \`task\` to multilabel.`
+  );
 }
 
 /** A few values that repeat; or, beside a lone matrix, any number of them that count up from 0 or 1. */

@@ -196,13 +196,15 @@ export function weightsOf({ output }: ModelParts): Map<string, DenseMatrix & { v
 
 /** Opens a model file, or the best model in a checkpoint. Name the types of its rows and answers if you know them. */
 export async function load<Row = object, Answer = Prediction>(
-  source: Uint8Array | ArrayBuffer | Blob | Response,
+  source: ModelSource | Promise<ModelSource>,
   options: RunOptions = {},
 ): Promise<Model<Row, Answer>> {
-  return new Model(fromContents(unseal(await toBytes(source))), options);
+  return new Model(fromContents(unseal(await toBytes(await source))), options);
 }
 
-async function toBytes(source: Uint8Array | ArrayBuffer | Blob | Response): Promise<Uint8Array> {
+type ModelSource = Uint8Array | ArrayBuffer | Blob | Response;
+
+async function toBytes(source: ModelSource): Promise<Uint8Array> {
   if (ArrayBuffer.isView(source)) return source;
   if (typeof source !== 'object' || source === null) {
     throw new ModelFileError(

@@ -87,7 +87,9 @@ export function damaged(reason: string, options?: ErrorOptions): ModelFileError 
 
 function splitFile(bytes: Uint8Array): { header: Record<string, unknown>; body: Uint8Array } {
   if (bytes[LENGTH_BYTES] !== '{'.charCodeAt(0)) {
-    throw new ModelFileError('This is not a safetensors file. Give a file that training saved.');
+    throw new ModelFileError(
+      "This is not a safetensors file. Check that the path or address is a saved model's.",
+    );
   }
   const length = Number(new DataView(bytes.buffer, bytes.byteOffset).getBigUint64(0, true));
   const end = LENGTH_BYTES + length;

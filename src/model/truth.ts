@@ -144,7 +144,7 @@ function textLists(column: NumberColumn | StringColumn, task: Task): Lists {
 }
 
 /** Reads `["a", "b"]`, Python's `['a', 'b']`, and `a|b`, `a;b` or `a,b`. */
-function splitList(text: string): Label[] {
+export function splitList(text: string): Label[] {
   const items =
     arrayOf(text) ??
     text

@@ -29,7 +29,7 @@ export async function readDataset(
 /** Reads rows to fit the `layout` that training fixed. Of data with a test part, reads that part. */
 export async function readTable(
   source: string,
-  layout: Layout,
+  layout: Layout = {},
   options: DataOptions = {},
 ): Promise<SourceTable> {
   const { train, test, named = test ?? train, close } = await findParts(source, options);
@@ -43,7 +43,7 @@ export async function readTable(
 /** Reads the same rows as `readTable` a few at a time, in flat memory, for prediction. */
 export async function* readChunks(
   source: string,
-  layout: Layout,
+  layout: Layout = {},
   options: DataOptions = {},
 ): AsyncGenerator<SourceTable> {
   const { train, test, named = test ?? train, close } = await findParts(source, options, true);

@@ -263,3 +263,8 @@ test('csv-spectrum', { skip: !data && 'STEEPEST_TEST_DATA is not set' }, async (
     assert.deepEqual(cellsOf(table), Object.fromEntries(columns), file);
   }
 });
+
+test('a text, a path or a blob in place of bytes is refused with the remedy', async () => {
+  for (const given of [CLEAN, 'rows.csv', new Blob([CLEAN]), undefined])
+    await assert.rejects(readCsv(given), { name: 'UsageError', message: /takes bytes.*readDataset/ });
+});

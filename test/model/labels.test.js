@@ -232,3 +232,9 @@ test('sparse rows and free text train, and predict one row or many', async () =>
   );
   assert.deepEqual(model.predict(asked[1]), model.predict(asked)[1]);
 });
+
+test('a class that lists other classes gets a note about multilabel', async () => {
+  const notesFor = async (y) => (await train({ x: y.map((_, at) => [at]), y }, QUICK)).notes.join();
+  assert.match(await notesFor(['news', 'sport', 'news; sport']), /"news; sport" is taken as one class/);
+  assert.doesNotMatch(await notesFor(['Bonn', 'Köln', 'Bonn, West']), /one class/);
+});

@@ -88,3 +88,7 @@ test('other files, and later versions, are named for what they are', async () =>
     /version 2.*Update steepest/,
   );
 });
+
+test('load takes the promise that fetch returns', async () => {
+  assert.deepEqual((await load(Promise.resolve(new Response(bytes)))).predict(rows), model.predict(rows));
+});

@@ -208,3 +208,12 @@ test('images decoded on several threads keep their order, and a bad one its erro
   for (const name of names.slice(60)) writeFileSync(join(folder, name), large[0].subarray(0, 50));
   await assert.rejects(readDataset(folder, options), /^DataError: .*1\d{3}.png: the image cannot be decoded/);
 });
+
+test('rows can be read with no layout', async () => {
+  const path = join(folderWith({ 'a.csv': 'size,kind\n1,a\n2,b\n' }), 'a.csv');
+  assert.deepEqual((await readTable(path)).columns.map(labelsOf), [
+    [1, 2],
+    ['a', 'b'],
+  ]);
+  assert.equal((await readChunks(path).next()).value.rows, 2);
+});

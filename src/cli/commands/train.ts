@@ -14,7 +14,7 @@ import { ProgressView } from '../display/progress.js';
 import { notes, results } from '../display/screen.js';
 import { wrap } from '../display/text.js';
 import { type Flags, namesIn } from '../options.js';
-import { checkOutput, INTERRUPTED } from '../outputs.js';
+import { checkModelOutput, checkOutput, INTERRUPTED } from '../outputs.js';
 import { dataOptions, note, requireLabels } from '../reading.js';
 import { writeReport } from '../report.js';
 
@@ -101,9 +101,9 @@ async function checkFiles(
   if (inputs.filter((input) => input === STANDARD_INPUT).length > 1) {
     throw new UsageError('Standard input can be read only once; give a file for the others.');
   }
-  await checkOutput('--out', out, [...inputs, checkpoint, resume, from]);
+  await checkModelOutput('--out', out, [...inputs, checkpoint, resume, from]);
   await checkOutput('--report', report, [...inputs, out, checkpoint, resume, from]);
-  await checkOutput('--checkpoint', checkpoint, [...inputs, from]);
+  await checkModelOutput('--checkpoint', checkpoint, [...inputs, from]);
 }
 
 async function readData(source: string, flags: Flags, from?: Model): Promise<Dataset> {
