@@ -5,7 +5,7 @@ import type { SourceTable } from './dataset.js';
 import { labelColumn } from './labels.js';
 import { readLines } from './lines.js';
 
-export const MAX_LIBSVM_INDEX = 2 ** 24;
+const MAX_LIBSVM_INDEX = 2 ** 24;
 const [SPACE, HASH, COLON] = Array.from(' #:', (sign) => sign.charCodeAt(0));
 const LABELS = /^(?:[\w.+-]+(?:,[\w.+-]+)*)?$/;
 

@@ -43,7 +43,7 @@ export function denseCost({ lanes }: Features, { lines, depth, width }: ProductS
 }
 
 /** The number of terms in each of a product's sums. */
-export function depthOf({ node, operands: [left] }: Tensor, batchRows: number): number {
+function depthOf({ node, operands: [left] }: Tensor, batchRows: number): number {
   return node.op === 'matmul' ? left.columns : rowsOf(left, batchRows);
 }
 

@@ -18,7 +18,7 @@ const MIN_SHARED_COST = 8000;
 /** A method in use stays unless another is clearly cheaper, since new code starts in V8's slow tier. */
 const LOYALTY = 0.9;
 
-export function costOf(tasks: readonly Task[], conditions: Conditions): number {
+function costOf(tasks: readonly Task[], conditions: Conditions): number {
   return tasks.reduce((sum, task) => sum + task.cost(conditions), 0);
 }
 

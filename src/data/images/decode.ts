@@ -3,7 +3,7 @@ import { viewOf } from '../byte-reader.js';
 import type { ImageShape } from '../table.js';
 import { orient, readOrientation } from './exif.js';
 
-export const MAX_MEGAPIXELS = 100;
+const MAX_MEGAPIXELS = 100;
 
 /** One grey or RGB image. Values run from 0 to 255, and have fractions only where the file had 16 bits. */
 export interface Picture extends ImageShape {

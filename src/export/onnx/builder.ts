@@ -5,7 +5,7 @@ import { LimitError } from '../../core/errors.js';
 import { bytesOf } from '../../model/safetensors.js';
 
 /** `TensorProto.DataType`. */
-export const ELEMENT = { float: 1, int64: 7, string: 8, bool: 9, double: 11 } as const;
+const ELEMENT = { float: 1, int64: 7, string: 8, bool: 9, double: 11 } as const;
 export type Element = keyof typeof ELEMENT;
 
 /** The name of a tensor in the graph. */
