@@ -22,7 +22,11 @@ type InnerName<Outer extends string, Cell> = Cell extends Nested
     : never;
 
 /** Every field is optional, since the model needs neither the target nor the columns that it left out. */
-export type InputRow<Row> = { readonly [Key in keyof Row]?: Row[Key] | null };
+export type InputRow<Row> = { readonly [Key in keyof Row]?: InputCell<Row[Key]> | null };
+
+/** A vector may come in another kind of array than it did in training. */
+type InputCell<Cell> = Cell extends Vector ? Vector : Cell;
+type Vector = readonly number[] | Float32Array | Float64Array | Uint8Array;
 
 type CellOf<Row, Name> = Name extends keyof Row ? NonNullable<Row[Name]> : unknown;
 

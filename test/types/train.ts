@@ -42,6 +42,9 @@ typeOf((await train({ x: [[1]], y: new Uint8Array(1) })).predict(new Float32Arra
   true,
 );
 
+const embedded = await train([{ embedding: [1, 2], intent: 'a' }], { target: 'intent' });
+typeOf(embedded.predict({ embedding: new Float32Array(2) }).prediction).is<string>(true);
+
 declare const loose: Record<string, unknown>[];
 declare const column: string;
 const untyped: Model = await train(loose, { target: column });
