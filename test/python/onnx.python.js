@@ -5,7 +5,8 @@ import { train } from 'steepest';
 import { exportOnnx } from 'steepest/export';
 import { output } from '../support/command.js';
 import { folderWith } from '../support/files.js';
-import { python, snippet } from '../support/python.js';
+import { snippet } from '../support/manual.js';
+import { python } from '../support/python.js';
 import { assertNumbersAgree, numbersIn, SMALL, trainZoo, variants } from '../support/zoo.js';
 
 /** Raw rows as a list for each column, in the types that docs/shipping.md gives. */
@@ -71,16 +72,16 @@ test('exports pass the checker, and ONNX Runtime answers as the model does', asy
 test("the documented snippet runs the command's export", async () => {
   const rows = Array.from({ length: 40 }, (_, at) => ({
     island: ['Dream', 'Biscoe'][at % 2],
-    body_mass_g: 3500 + 1500 * (at % 2) + ((at * 37) % 400),
+    mass: 3500 + 1500 * (at % 2) + ((at * 37) % 400),
     species: ['Adelie', 'Gentoo'][at % 2],
   }));
   const model = await train(rows, { ...SMALL, target: 'species' });
   const cwd = folderWith({ model: model.toBytes() });
   await output('export model --to onnx --out penguins.onnx', { cwd });
-  const source = `${snippet('shipping.md', 'ONNX', 'python')}\nimport json\nprint(json.dumps(probabilities.tolist()))`;
+  const source = `${snippet('docs/shipping.md', 'ONNX', 'python')}\nimport json\nprint(json.dumps(probabilities.tolist()))`;
   const answers = model.predict([
-    { island: 'Dream', body_mass_g: 3750 },
-    { island: null, body_mass_g: null },
+    { island: 'Dream', mass: 3750 },
+    { island: null, mass: null },
   ]);
   assertNumbersAgree(
     model,

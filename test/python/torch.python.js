@@ -7,7 +7,8 @@ import { importTorch } from 'steepest/export';
 import { ACTIVATIONS } from '../../dist/model/recipe.js';
 import { assertRefused, output } from '../support/command.js';
 import { folderWith, npy } from '../support/files.js';
-import { python, snippet } from '../support/python.js';
+import { snippet } from '../support/manual.js';
+import { python } from '../support/python.js';
 import { assertNumbersAgree, numbersIn, problems, SMALL } from '../support/zoo.js';
 
 const { data, rows } = (await problems()).vectors;
@@ -28,7 +29,7 @@ test('the documented snippet loads a network into torch.nn.Sequential', async ()
 results = []
 for at in range(${models.length}):
     os.chdir(os.path.join(${JSON.stringify(cwd)}, str(at)))
-    exec(${JSON.stringify(snippet('shipping.md', 'To PyTorch', 'python'))})
+    exec(${JSON.stringify(snippet('docs/shipping.md', 'To PyTorch', 'python'))})
     results.append(logits(torch.tensor(${JSON.stringify(rows)})).softmax(-1).tolist())
 print(json.dumps(results))`,
   );
@@ -78,7 +79,7 @@ x = (torch.tensor(${JSON.stringify(rows)}) - torch.tensor(${JSON.stringify(SCALI
 results = {}
 for name, layers, answer in ${JSON.stringify(sources)}:
     network = eval(f"Sequential({layers})").eval()
-    exec(${JSON.stringify(snippet('shipping.md', 'From PyTorch', 'python'))})
+    exec(${JSON.stringify(snippet('docs/shipping.md', 'From PyTorch', 'python'))})
     os.rename("network.safetensors", name)
     y = network(x)
     results[name] = eval(answer).tolist()

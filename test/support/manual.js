@@ -1,0 +1,34 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+
+const FENCE = /^```(\w*)\n(.*?)^```$/gms;
+const headingsIn = (prose) => Array.from(prose.matchAll(/^#+ (.+)$/gm), ([, heading]) => heading);
+
+function readPage(path) {
+  const text = readFileSync(join(ROOT, path), 'utf8');
+  const snippets = Array.from(text.matchAll(FENCE), ({ 1: language, 2: code, index }) => ({
+    language,
+    code,
+    heading: headingsIn(text.slice(0, index).replace(FENCE, '')).at(-1),
+  }));
+  const prose = text.replace(FENCE, '');
+  return { path, text, prose, headings: headingsIn(prose), snippets };
+}
+
+/** The README and each page under docs/, with their paths from the repository's root. */
+export const PAGES = [
+  'README.md',
+  ...readdirSync(join(ROOT, 'docs'), { recursive: true })
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name.replaceAll('\\', '/')}`),
+].map(readPage);
+
+export const pageAt = (path) => PAGES.find((page) => page.path === path);
+
+/** The first block of code in `language` under a heading. */
+export function snippet(path, heading, language) {
+  return pageAt(path).snippets.find((found) => found.heading === heading && found.language === language).code;
+}
