@@ -8,6 +8,7 @@ const GROUPED = {
   '.': /^[+-]?[1-9]\d{0,2}(?:(?:,\d\d)*(?:,\d{3})+|(?:[\s'’]\d{3})+)(?:\.\d*)?$/,
   ',': /^[+-]?[1-9]\d{0,2}(?:[.\s'’]\d{3})+(?:,\d*)?$/,
 };
+const ONE_COMMA = /^\D*[1-9]\d{0,2},\d{3}\D*$/;
 const LONGEST_NUMBER = 400;
 
 /**
@@ -74,14 +75,23 @@ export function parseNumber(cell: string, decimal: DecimalMark = '.'): number {
   return percent ? Number(text) / 100 : Number(text);
 }
 
-/** A cell as a finite number; NaN when it is missing, and undefined when it is something else. */
+/** What to do about text such as `1,164`, which is near a thousand or near one, by the decimal mark. */
+export function ambiguityOf(cell: unknown): string | undefined {
+  if (typeof cell !== 'string' || !ONE_COMMA.test(cell) || Number.isNaN(parseNumber(cell))) return undefined;
+  return `${quote(cell)} may have a decimal comma or a thousands separator; give it as a number, or without the comma.`;
+}
+
+/**
+ * A cell as a finite number; NaN when it is missing, and undefined when it is something else. A file shows its
+ * `decimal` mark. A record does not, and there the mark is a point, but an ambiguous comma is not guessed at.
+ */
 export function numberOf(cell: unknown, decimal?: DecimalMark): number | undefined {
   if (typeof cell === 'number') return Math.abs(cell) === Number.POSITIVE_INFINITY ? undefined : cell;
   if (cell === null || cell === undefined) return Number.NaN;
   if (typeof cell === 'bigint' || typeof cell === 'boolean') return Number(cell);
   if (typeof cell !== 'string') return undefined;
   const value = parseNumber(cell, decimal);
-  if (Number.isFinite(value)) return value;
+  if (Number.isFinite(value)) return !decimal && cell.includes(',') && ambiguityOf(cell) ? undefined : value;
   return isMissingMark(cell) ? Number.NaN : undefined;
 }
 

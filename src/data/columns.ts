@@ -1,7 +1,7 @@
 // Views of a column as the numbers, labels or vectors that a feature or a target needs.
 
 import { DataError, LimitError } from '../core/errors.js';
-import { arrayOf, cleanLabel, numberOf, quote } from './cells.js';
+import { ambiguityOf, arrayOf, cleanLabel, numberOf, quote } from './cells.js';
 import {
   type Column,
   locate,
@@ -73,7 +73,10 @@ export function numbersOf(
   remedy = 'correct the cell or leave it empty',
 ): Float64Array {
   const refusal = (cell: unknown, row: number): DataError =>
-    new DataError(`${quote(cell)} is not a finite number; ${remedy}.`, locate(table, column.name, row));
+    new DataError(
+      ambiguityOf(cell) ?? `${quote(cell)} is not a finite number; ${remedy}.`,
+      locate(table, column.name, row),
+    );
   if (column.kind === 'numbers') {
     const { values } = column;
     for (let row = 0; row < values.length; row++) {

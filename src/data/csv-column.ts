@@ -76,7 +76,7 @@ export class ColumnGatherer {
       name,
       codes,
       dictionary: this.#dictionary.entries,
-      ...(decimal === ',' && { decimal }),
+      decimal,
     };
   }
 

@@ -1,7 +1,7 @@
 // One cell to its inputs. Tables, single records and exported modules all encode through here.
 
 import { DataError, type Location } from '../core/errors.js';
-import { arrayOf, booleanOf, cleanLabel, labelFinder, numberOf, quote } from '../data/cells.js';
+import { ambiguityOf, arrayOf, booleanOf, cleanLabel, labelFinder, numberOf, quote } from '../data/cells.js';
 import { dateOf } from '../data/dates.js';
 import { textEncoder } from './encode-text.js';
 import type { Inputs } from './entries.js';
@@ -46,7 +46,8 @@ export function invalidCell(feature: Feature, cell: unknown, location: Location)
         : 'a finite number';
   const found =
     feature.kind === 'vector' && arrayOf(cell) ? `this array of ${arrayOf(cell)?.length}` : quote(cell);
-  return new DataError(`${found} is not ${expected}; correct the cell.`, location);
+  const ambiguity = feature.kind === 'number' ? ambiguityOf(cell) : undefined;
+  return new DataError(ambiguity ?? `${found} is not ${expected}; correct the cell.`, location);
 }
 
 function cellEncoder(feature: Feature, offset: number): CellEncoder {

@@ -76,8 +76,8 @@ function inferFromText(column: StringColumn, rows: Uint32Array): InferredKind {
   };
   if (all(isNumbers)) return 'vector';
   if (origin === 'lists') return 'text';
-  if (all((text) => !isCode(text)) && nearlyAll((text) => numberOf(text, decimal) !== undefined)) {
-    const numbers = dictionary.map((text) => numberOf(text, decimal) ?? Number.NaN);
+  if (all((text) => !isCode(text)) && nearlyAll((text) => numberOf(text, decimal ?? '.') !== undefined)) {
+    const numbers = dictionary.map((text) => numberOf(text, decimal ?? '.') ?? Number.NaN);
     return inferFromNumbers(
       name,
       Float64Array.from(codes, (code) => numbers[code]),

@@ -102,7 +102,7 @@ function guessFromCells(table: Table, column: Column): Choice {
   const cells =
     scalar.kind === 'numbers'
       ? [...new Set(scalar.values)]
-      : scalar.dictionary.map((text) => numberOf(text, scalar.decimal));
+      : scalar.dictionary.map((text) => numberOf(text, scalar.decimal ?? '.'));
   const numbers = cells.filter((cell): cell is number => Number.isFinite(cell));
   const words = cells.filter((cell) => cell === undefined).length;
   if (numbers.length <= MOSTLY * (numbers.length + words))

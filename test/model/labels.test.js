@@ -238,3 +238,16 @@ test('a class that lists other classes gets a note about multilabel', async () =
   assert.match(await notesFor(['news', 'sport', 'news; sport']), /"news; sport" is taken as one class/);
   assert.doesNotMatch(await notesFor(['Bonn', 'Köln', 'Bonn, West']), /one class/);
 });
+
+test('in a record, a comma that could be a decimal mark is refused, not guessed at', async () => {
+  const rows = Array.from({ length: 20 }, (_, at) => ({
+    mass: 1 + (at % 7) * 500,
+    size: at % 7 > 3 ? 'big' : 'small',
+  }));
+  const options = { target: 'size', preset: 'plain', epochs: 1 };
+  const model = await train(rows, options);
+  const ambiguous = /column "mass": "1,164" may have a decimal comma/;
+  assert.throws(() => model.predict({ mass: '1,164' }), ambiguous);
+  await assert.rejects(train([...rows, { mass: '1,164', size: 'small' }], options), ambiguous);
+  assert.deepEqual(model.predict({ mass: '1,164.0' }), model.predict({ mass: 1164 }));
+});
