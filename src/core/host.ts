@@ -1,8 +1,5 @@
-/** What a thread needs to join a team: the compiled kernels, their memory, and its place. */
-export interface WorkerJob {
-  readonly module: WebAssembly.Module;
-  readonly memory: WebAssembly.Memory;
-  readonly member: number;
+export interface Thread {
+  postMessage(message: unknown): void;
 }
 
 /** What differs between Node and a page. `#host` resolves to the right one. */
@@ -15,12 +12,11 @@ export interface Host {
   readonly canBlock: boolean;
   /** Whether the engine joins pairs of 128-bit operations into 256-bit ones. */
   pairsVectors(): boolean;
-  /** Starts a thread that calls the module's `serve`, then ends. It never keeps a process alive. */
-  startWorker(job: WorkerJob): void;
+  /**
+   * Starts a thread that never keeps a process alive, or records why it cannot. `source` is a function that is
+   * given a way to end the thread, and returns its handler of message events.
+   */
+  startThread(source: string): Thread | undefined;
   /** Resolves once waiting events have had their turn. */
   nextTurn(): Promise<void>;
 }
-
-/** All that a worker runs. It is text, so that no bundler has a second file to find. */
-export const SERVE_SOURCE =
-  '({ module, memory, member }) => new WebAssembly.Instance(module, { env: { memory } }).exports.serve(member)';

@@ -1,12 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import { type Host, SERVE_SOURCE } from '../core/host.js';
+import type { Host } from '../core/host.js';
 import { cpuQuota } from './cpu-quota.js';
 import { wideVectorsAreOn } from './wide-vectors.js';
-
-// `import()` works whether the process takes evaluated code as a script or as a module.
-const WORKER_SOURCE = `import('node:worker_threads').then(({ workerData }) => (${SERVE_SOURCE})(workerData))`;
 
 let cores: number | undefined;
 let refusal = /^1\.[0-4]\./.test(process.versions.bun ?? '')
@@ -29,17 +26,23 @@ export const host: Host = {
 
   pairsVectors: wideVectorsAreOn,
 
-  startWorker: (job) => {
+  startThread: (source) => {
     // The team works without a member that never arrives, so a refusal only needs recording.
     const refuse = (error: unknown): void => {
       refusal = `One thread, because a worker could not run: ${error}`;
     };
+    // `import()` works whether the process takes evaluated code as a script or as a module.
+    const program = `import('node:worker_threads').then(({ parentPort }) => {
+      const handle = (${source})(() => parentPort.close());
+      parentPort.on('message', (data) => handle({ data }));
+    })`;
     try {
-      new Worker(WORKER_SOURCE, { eval: true, workerData: job, execArgv: [], env: {} })
-        .on('error', refuse)
-        .unref();
+      const worker = new Worker(program, { eval: true, execArgv: [], env: {} }).on('error', refuse);
+      worker.unref();
+      return worker;
     } catch (error) {
       refuse(error);
+      return undefined;
     }
   },
 

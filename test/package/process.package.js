@@ -78,7 +78,7 @@ for (const [name, { setUp, make, threaded }] of Object.entries(DROPPED)) {
       }
       console.log(JSON.stringify([peaks, workers]));`);
     t.diagnostic(`peak MiB in each quarter: ${peaks}; ${workers} threads started`);
-    if (threaded) assert.ok(workers >= 500);
+    if (threaded) assert.ok(workers >= 1 && workers < 500, 'threads are used, and used again');
     assert.ok(
       peaks[3] < 1.5 * Math.max(peaks[0], peaks[1]) && Math.max(...peaks) < 500,
       `peaks of ${peaks} MiB`,

@@ -17,8 +17,6 @@ export class Machine {
   readonly plan: Plan;
   readonly heap: Heap;
   readonly generated: Generated;
-  /** Never touched, so it takes no room. V8 does not count a shared memory when it decides to collect, but counts this. */
-  readonly ballast: ArrayBuffer;
   readonly #conductor: Conductor;
   readonly #selfCheck?: SelfCheck;
   readonly #uniforms: Float32Array;
@@ -33,7 +31,8 @@ export class Machine {
     const { context, uniforms } = this.generated;
     const memory = new WebAssembly.Memory(this.generated.memory);
     const { buffer } = memory;
-    this.ballast = new ArrayBuffer(this.generated.memory.shared ? buffer.byteLength : 0);
+    // V8 does not count shared memory when it decides to collect. It counts this, which is never touched.
+    if (this.generated.memory.shared) Object.assign(memory, { ballast: new ArrayBuffer(buffer.byteLength) });
     this.heap = {
       bytes: new Uint8Array(buffer),
       words: new Uint32Array(buffer),

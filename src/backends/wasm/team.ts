@@ -1,6 +1,5 @@
-import { host } from '#host';
-import type { WorkerJob } from '../../core/host.js';
 import type { TeamLayout } from './kernels/team.js';
+import { assign, type Job } from './pool.js';
 
 /** Cycles of work, about 5 ms, before threads are started: a short job would be over before they arrive. */
 const WORK_BEFORE_HIRING = 2e7;
@@ -10,20 +9,19 @@ const WORK_BEFORE_HIRING = 2e7;
  */
 const WORK_BETWEEN_WAKES = 4e6;
 
-/** Starts, wakes and dismisses the threads that serve one compiled module. They leave when idle. */
+/** Training, its validation and one more can each hold threads. Any further team works short-handed until one ends. */
+const TEAMS_AT_ONCE = 3;
+
+/** Hires, wakes and dismisses the threads that serve one compiled module. They leave when idle. */
 export class Team {
   readonly #layout: TeamLayout;
-  readonly #job: Omit<WorkerJob, 'member'>;
+  readonly #job: Omit<Job, 'member'>;
   readonly #words: Int32Array;
   readonly #lead: (phase: number, wake: number) => void;
   #sinceHiring = 0;
   #sinceWaking = 0;
 
-  constructor(
-    layout: TeamLayout,
-    job: Omit<WorkerJob, 'member'>,
-    lead: (phase: number, wake: number) => void,
-  ) {
+  constructor(layout: TeamLayout, job: Omit<Job, 'member'>, lead: (phase: number, wake: number) => void) {
     this.#layout = layout;
     this.#job = job;
     this.#words = new Int32Array(job.memory.buffer);
@@ -51,8 +49,10 @@ export class Team {
     this.#sinceHiring = 0;
     Atomics.store(this.#words, dismissed / 4, 0);
     for (let member = 1; member < members; member++) {
-      if (Atomics.exchange(this.#words, present / 4 + member, 1) === 0)
-        host.startWorker({ ...this.#job, member });
+      const word = present / 4 + member;
+      if (Atomics.exchange(this.#words, word, 1) === 1) continue;
+      if (!assign({ ...this.#job, member }, TEAMS_AT_ONCE * (members - 1)))
+        Atomics.store(this.#words, word, 0);
     }
   }
 }

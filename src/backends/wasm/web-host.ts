@@ -1,4 +1,4 @@
-import { type Host, SERVE_SOURCE } from '../../core/host.js';
+import type { Host } from '../../core/host.js';
 
 let workerAddress: string | undefined;
 let workersRefused = false;
@@ -15,19 +15,20 @@ export const host: Host = {
 
   pairsVectors: () => false,
 
-  startWorker: (job) => {
+  startThread: (source) => {
     // The team works without a member that never arrives, so a refusal only needs recording.
     const refuse = (): void => {
       workersRefused = true;
     };
-    const source = `onmessage = ({ data }) => { (${SERVE_SOURCE})(data); close(); };`;
-    workerAddress ??= URL.createObjectURL(new Blob([source], { type: 'text/javascript' }));
+    const program = `onmessage = (${source})(() => close());`;
+    workerAddress ??= URL.createObjectURL(new Blob([program], { type: 'text/javascript' }));
     try {
       const worker = new Worker(workerAddress);
       worker.onerror = refuse;
-      worker.postMessage(job);
+      return worker;
     } catch {
       refuse();
+      return undefined;
     }
   },
 
