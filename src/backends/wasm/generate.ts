@@ -50,11 +50,11 @@ export interface Generated {
   readonly mayBeQuickerAlone: boolean;
 }
 
-/** A thread has to take about 6 microseconds of each step to be worth its barriers. */
-const MIN_COST_PER_THREAD = 25_000;
+/** A thread has to take about 10 microseconds of each step to be worth its barriers. */
+const MIN_COST_PER_THREAD = 40_000;
 
-/** A step of more cycles than this, about a millisecond, is never quicker on one thread. */
-const MAX_COST_ALONE = 4e6;
+/** A step of more cycles than this, about 0.3 ms, is never quicker on one thread. */
+const MAX_COST_ALONE = 1.2e6;
 
 export function generate(plan: Plan, specification: Specification): Generated {
   const { capacity, storage, resident } = specification;
