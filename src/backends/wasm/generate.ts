@@ -98,7 +98,8 @@ export function generate(plan: Plan, specification: Specification): Generated {
   const team = allocateTeam(context, members);
   const runShare = defineDispatch(context.module, tasks);
   context.module.export('alone', (fn, phase) => fn.call(runShare, phase, 0, 1, team.scratch));
-  if (members > 1) defineTeam(context, team, runShare, host.canBlock);
+  const isFed = !resident || sparseFeeds.length > 0;
+  if (members > 1) defineTeam(context, team, runShare, { canBlock: host.canBlock, isFed });
 
   const denseFeeds = [...context.inputs].map(([input, source]) => {
     const name = nameOf(input);

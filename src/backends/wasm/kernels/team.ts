@@ -23,8 +23,11 @@ export interface TeamLayout {
 
 /** Two lines, because processors fetch them in pairs. */
 const STATE_BYTES = 2 * CACHE_LINE;
-/** About a tenth of a millisecond: long enough for most gaps, short enough to waste little on a shared core. */
-const SPINS = 300_000;
+/**
+ * About a tenth of a millisecond: long enough for most gaps, short enough to waste little on a shared core.
+ * Where the leader copies each batch in, members have to sit that out too.
+ */
+const SPINS = { resident: 300_000, fed: 1_500_000 };
 const IDLE_MILLISECONDS = 1000;
 
 export function allocateTeam({ arena }: Context, members: number): TeamLayout {
@@ -39,7 +42,12 @@ export function allocateTeam({ arena }: Context, members: number): TeamLayout {
 }
 
 /** Exports `lead(phase, wake)` and `serve(member)`. `runShare` is `(phase, share, shares, scratch)`. */
-export function defineTeam(context: Context, team: TeamLayout, runShare: Callable, canBlock: boolean): void {
+export function defineTeam(
+  context: Context,
+  team: TeamLayout,
+  runShare: Callable,
+  { canBlock, isFed }: { canBlock: boolean; isFed: boolean },
+): void {
   const { module, arena } = context;
   const ticket = at(0, team.ticket);
   const posted = at(0, team.ticket + 4);
@@ -70,7 +78,9 @@ export function defineTeam(context: Context, team: TeamLayout, runShare: Callabl
   });
 
   const spin = module.define('spin', (fn, address, value) => {
-    fn.for(0, SPINS, 1, () => fn.if(atomic.load(at(address)).differs(value), () => fn.return()));
+    fn.for(0, isFed ? SPINS.fed : SPINS.resident, 1, () =>
+      fn.if(atomic.load(at(address)).differs(value), () => fn.return()),
+    );
   });
 
   const sleepWhile = (fn: FunctionBuilder, word: Address, value: IntLike, announcement: Address): Int => {
