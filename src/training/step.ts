@@ -38,7 +38,9 @@ export interface TrainingStep extends Program {
 }
 
 /** Far above the subnormals, which are slow and which WebAssembly cannot flush; far below any real moment. */
-const NEGLIGIBLE = 1e-30;
+const NEGLIGIBLE_STATE = 1e-30;
+/** Once rows are learned well, gradients get so small that their squares would be subnormal. */
+const NEGLIGIBLE_GRADIENT = 1e-17;
 
 /** Traces one step: forward, loss, gradients, update, and the running metrics. */
 export function traceStep(
@@ -94,7 +96,7 @@ function optimize(
   const next = optimizer.update({
     name,
     weight,
-    gradient,
+    gradient: slots.length > 0 ? flushed(gradient, NEGLIGIBLE_GRADIENT) : gradient,
     state: Object.fromEntries(slots),
     learningRate: clock('learningRate'),
     step: clock('step'),
@@ -108,9 +110,14 @@ function optimize(
   updates.set(weight, checked(next.weight, 'weight'));
   for (const [slot, state] of slots) {
     const value = checked(next.state?.[slot], `state.${slot}`);
-    updates.set(state, select(value.abs().greater(NEGLIGIBLE), value, 0));
+    updates.set(state, flushed(value, NEGLIGIBLE_STATE));
   }
   return slots.map(([, state]) => state);
+}
+
+/** Keeps a NaN, which must reach the weights to be reported. */
+function flushed(value: Tensor, limit: number): Tensor {
+  return select(scalar(limit).greater(value.abs()), 0, value);
 }
 
 function accumulate(name: string, amount: Tensor, updates: Map<Variable, Tensor>): RunningSum {

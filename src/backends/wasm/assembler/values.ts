@@ -104,8 +104,7 @@ export const f32x4 = {
   ne: vectorOp(0x42),
   gt: vectorOp(0x44),
   floor: vectorOp(0x68),
-  abs: vectorOp(0xe0),
-  neg: vectorOp(0xe1),
+
   sqrt: vectorOp(0xe3),
   add: vectorOp(0xe4),
   sub: vectorOp(0xe5),

@@ -13,9 +13,9 @@ export interface CellSources {
   take(matrix: Tensor, indices: Lanes): Lanes;
 }
 
+const SIGN_BIT = 1 << 31;
+
 const INSTRUCTIONS: Partial<Record<ElementwiseOp, (...operands: Vec[]) => Vec>> = {
-  neg: f32x4.neg,
-  abs: f32x4.abs,
   floor: f32x4.floor,
   sqrt: f32x4.sqrt,
   add: f32x4.add,
@@ -63,6 +63,11 @@ export function cellEmitter(kernel: Kernel, math: LaneMath, sources: CellSources
     switch (op) {
       case 'broadcast':
         return lanesOf(a);
+      // V8 would build the sign's mask anew for each vector.
+      case 'neg':
+        return math.map(v128.xor, lanesOf(a), math.bits(SIGN_BIT));
+      case 'abs':
+        return math.map(v128.and, lanesOf(a), math.bits(~SIGN_BIT));
       case 'exp':
       case 'log':
         return math[op](lanesOf(a));
@@ -70,6 +75,7 @@ export function cellEmitter(kernel: Kernel, math: LaneMath, sources: CellSources
       case 'equal':
         return math.map(v128.and, maskOf(value), 1);
       case 'select':
+        if (isConstant(b, 0)) return math.map(v128.andNot, lanesOf(c), maskOf(a));
         if (isConstant(c, 0)) return math.map(v128.and, lanesOf(b), maskOf(a));
         return math.map(v128.select, lanesOf(b), lanesOf(c), maskOf(a));
       case 'random':
