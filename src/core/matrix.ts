@@ -103,13 +103,20 @@ function checkSparseStructure({ rows, columns, offsets, indices, values }: Spars
 }
 
 export function checkFinite(matrix: Matrix, name: string): void {
-  if (matrix.values instanceof Uint8Array) return;
-  const at = firstNonFinite(matrix.values);
-  if (at < 0) return;
+  const cell = firstNonFiniteCell(matrix);
+  if (cell) throw notFinite(name, cell.value, cell.row, cell.column);
+}
+
+/** The first NaN or infinity, if there is one. Its row and column count from 0. */
+export function firstNonFiniteCell(
+  matrix: Matrix,
+): { value: number; row: number; column: number } | undefined {
+  const at = matrix.values instanceof Uint8Array ? -1 : firstNonFinite(matrix.values);
+  if (at < 0) return undefined;
   const [row, column] = isSparse(matrix)
     ? [matrix.offsets.findIndex((offset) => offset > at) - 1, matrix.indices[at]]
     : [Math.floor(at / matrix.columns), at % matrix.columns];
-  throw notFinite(name, matrix.values[at], row, column);
+  return { value: matrix.values[at], row, column };
 }
 
 /** The position of the first NaN or infinity, or -1. */

@@ -1,5 +1,5 @@
 import { DataError, LimitError } from '../core/errors.js';
-import { copyRow, firstNonFinite, isSparse, type Matrix } from '../core/matrix.js';
+import { copyRow, firstNonFiniteCell, isSparse, type Matrix } from '../core/matrix.js';
 import { quote } from '../data/cells.js';
 import { noSuchColumn, numbersOf, vectorsOf } from '../data/columns.js';
 import {
@@ -143,14 +143,10 @@ function loneMatrix(feature: VectorFeature, table: Table, column: Column): Matri
 function checkedVectors({ name, length }: VectorFeature, table: Table, column: Column): VectorColumn {
   const vectors = vectorsOf(table, column);
   const { values, missing } = vectors;
-  const stray = values.values instanceof Float32Array ? firstNonFinite(values.values) : -1;
-  if (stray >= 0) {
-    const row = isSparse(values)
-      ? values.offsets.findIndex((offset) => offset > stray) - 1
-      : Math.floor(stray / values.columns);
-    const item = isSparse(values) ? values.indices[stray] : stray % values.columns;
-    const problem = `value ${item + 1} is ${values.values[stray]}; replace it with a finite number that fits in float32.`;
-    throw new DataError(problem, locate(table, name, row));
+  const stray = firstNonFiniteCell(values);
+  if (stray) {
+    const problem = `value ${stray.column + 1} is ${stray.value}; replace it with a finite number that fits in float32.`;
+    throw new DataError(problem, locate(table, name, stray.row));
   }
   if (values.columns === length || missing?.every(Boolean)) return vectors;
   // A sparse file is only as wide as its last non-zero.

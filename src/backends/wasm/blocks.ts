@@ -1,10 +1,11 @@
 import { BATCH, type Shape } from '../../graph/primitives.js';
 import type { Tensor } from '../../graph/tensor.js';
-import { FLOAT, PANEL, PANEL_BYTES } from './arena.js';
+import { PANEL, PANEL_BYTES } from './arena.js';
 import type { FunctionBuilder } from './assembler/function.js';
 import { type Int, int } from './assembler/values.js';
 import { type Context, rowCount, shareOf } from './kernels/context.js';
 import { LISTING_SCRATCH } from './kernels/lists.js';
+import { paddedWidth } from './kernels/map.js';
 import { ROW_GRAIN } from './task.js';
 
 export const BLOCK_BYTES = PANEL * PANEL_BYTES;
@@ -37,7 +38,7 @@ export function forBlocks(
   body: (block: Block) => void,
 ): void {
   const { shape, byRows, share, shares } = division;
-  const width = Math.ceil(shape.columns / context.lanes) * context.lanes * FLOAT;
+  const width = paddedWidth(context, shape.columns);
   const count = fn.let(rowCount(context, shape));
   const [firstRow, endRow] = byRows ? shareOf(fn, count, share, shares, ROW_GRAIN) : [int(0), count];
   // Edge blocks are smaller, so shares are cut by area. A block belongs where its middle falls.
