@@ -95,8 +95,12 @@ export class RecipePanel {
     this.#planned = recipe;
     this.#layers.showEnds(inputs, outputs);
     if (!this.#set.has('hidden') && recipe.hidden !== 'custom') this.#layers.show(recipe.hidden);
-    for (const [{ part }, control] of this.#controls)
-      if (!this.#set.has(part)) control.value = String(recipe[part]);
+    for (const [{ part }, control] of this.#controls) {
+      if (this.#set.has(part) || control.value === String(recipe[part])) continue;
+      control.value = String(recipe[part]);
+      // A plan can arrive just as the user moves into a field. What they type must still replace its value.
+      if (control === document.activeElement && control instanceof HTMLInputElement) control.select();
+    }
     this.#mark();
   }
 
