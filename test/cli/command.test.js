@@ -78,6 +78,15 @@ describe('the embedded digits', SIDE_BY_SIDE, () => {
     assert.match(await output('inspect model', { cwd }), /64 → 10, 650 weights/);
   });
 
+  for (const args of ['predict model digits', 'evaluate model digits', 'show digits --model model']) {
+    test(`"${args}" says that the CPU stands in for a GPU`, async () => {
+      const [gpu, cpu] = [await steepest(`${args} --backend webgpu`, { cwd }), await steepest(args, { cwd })];
+      assert.deepEqual([gpu.status, gpu.stdout], [0, cpu.stdout]);
+      assert.match(gpu.stderr, /note: Predictions run on the CPU/);
+      assert.doesNotMatch(cpu.stderr, /CPU/);
+    });
+  }
+
   test('an image file of any size is predicted', async () => {
     const { test } = await readDataset('digits');
     const pixels = rowsOf(test)[0];

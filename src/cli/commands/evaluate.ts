@@ -5,12 +5,12 @@ import { evaluationBlocks } from '../display/evaluation.js';
 import { results } from '../display/screen.js';
 import type { Flags } from '../options.js';
 import { checkOutput } from '../outputs.js';
-import { dataOptions, note, requireLabels } from '../reading.js';
+import { dataOptions, note, predictionOptions, requireLabels } from '../reading.js';
 import { writeReport } from '../report.js';
 
 export async function run([path, source]: readonly string[], flags: Flags): Promise<void> {
   await checkOutput('--report', flags.report, [path, source, flags.labels]);
-  const model = await loadModel(path, { backend: flags.backend, threads: flags.threads });
+  const model = await loadModel(path, predictionOptions(flags));
   const table = await readTable(source, layoutOf(model), dataOptions(flags));
   requireLabels(table, '--labels');
   const evaluation = model.evaluate(table);

@@ -9,7 +9,7 @@ import { writeAtomically } from '../../node/write.js';
 import type { Flags } from '../options.js';
 import { checkOutput, INTERRUPTED } from '../outputs.js';
 import { csvWriter, jsonLinesWriter, keptColumns } from '../predictions.js';
-import { dataOptions, note } from '../reading.js';
+import { dataOptions, note, predictionOptions } from '../reading.js';
 
 /** About this many characters are written at a time. */
 const BLOCK = 2 ** 16;
@@ -18,7 +18,7 @@ export async function run([path, ...sources]: readonly string[], flags: Flags): 
   if (flags.json && flags.format === 'csv')
     throw new UsageError('--json and --format csv disagree; remove one.');
   await checkOutput('--out', flags.out, [path, ...sources]);
-  const model = await loadModel(path, { backend: flags.backend, threads: flags.threads });
+  const model = await loadModel(path, predictionOptions(flags));
   const blocks = predictionBlocks(model, sources, flags);
   if (flags.out) {
     // Ending by `exit` lets the unfinished draft be removed.

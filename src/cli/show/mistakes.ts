@@ -10,7 +10,7 @@ import { heading } from '../display/classes.js';
 import { mistakeLines } from '../display/mistakes.js';
 import { results } from '../display/screen.js';
 import type { Flags } from '../options.js';
-import { dataOptions, note, requireLabels } from '../reading.js';
+import { dataOptions, note, predictionOptions, requireLabels } from '../reading.js';
 import { countFor, exhibit } from './gallery.js';
 
 /** The rows that a model gets most wrong. */
@@ -21,7 +21,7 @@ export async function showMistakes(source: string, path: string, flags: Flags): 
   const { evaluation, images, columns, count, worst } = withSitting(
     model,
     table,
-    { backend: flags.backend, threads: flags.threads },
+    predictionOptions(flags),
     (sitting) => {
       const images = imagesOf(sitting);
       const mistakes = findMistakes(sitting, countFor(flags, images?.image, source));
