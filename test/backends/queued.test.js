@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { columnIndex, Parameters, randomWarp, select, tensor } from 'steepest';
 import { referenceBackend } from '../../dist/backends/reference.js';
@@ -103,4 +104,32 @@ test('a write or a release falls between the right steps', async () => {
     steps(2);
   };
   await assertAgree({ updates }, script, 0);
+});
+
+test('a ReLU passes a NaN on, so that an overflow is reported', async () => {
+  const x = input('x', 2).exp();
+  const data = { x: { rows: 1, columns: 2, values: Float32Array.of(100, 0) } };
+  const outputs = [x.sub(input('y', 2).exp()).max(0)];
+  for (const [name, backend] of Object.entries(compiledBackends)) {
+    const [found] = await after(backend, { outputs }, (step) => step({ ...data, y: data.x }));
+    assert.deepEqual([...found], [Number.NaN, 0], name);
+  }
+});
+
+test('a compensated sum keeps what rounding drops', async () => {
+  const sum = variable('sum', { rows: 1, columns: 1 }, Float32Array.of(2 ** 24));
+  const excess = variable('excess', sum);
+  const corrected = input('x', 1).sum().sub(excess);
+  const next = sum.add(corrected);
+  const updates = [
+    [sum, next],
+    [excess, next.sub(sum).sub(corrected)],
+  ];
+  const data = { x: { rows: 1, columns: 1, values: Float32Array.of(0.25) } };
+  for (const [name, backend] of Object.entries(compiledBackends)) {
+    const [[total], [surplus]] = await after(backend, { updates }, (step) => {
+      for (let count = 0; count < 21; count++) step(data);
+    });
+    assert.equal(total - surplus, 2 ** 24 + 5.25, name);
+  }
 });

@@ -16,7 +16,8 @@ const FORMULAS: Record<string, (...operands: string[]) => string> = {
   sub: (a, b) => `${a} - ${b}`,
   mul: (a, b) => `${a} * ${b}`,
   div: (a, b) => `${a} / ${b}`,
-  max: (a, b) => `max(${a}, ${b})`,
+  // The built-in drops a NaN, so a ReLU would hide an overflow.
+  max: (a, b) => `select(${a}, ${b}, ${a} < ${b})`,
   greater: (a, b) => `f32(${a} > ${b})`,
   equal: (a, b) => `f32(${a} == ${b})`,
   select: (condition, a, b) => `select(${b}, ${a}, ${condition} != 0.0)`,
