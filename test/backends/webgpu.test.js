@@ -7,6 +7,7 @@ import {
   openBackend,
   relu,
   sequential,
+  sgd,
   softmaxCrossEntropy,
   Trainer,
   train,
@@ -199,6 +200,22 @@ describe('on an adapter', { skip: skipWebGpu }, () => {
       x.values.map((value) => -value),
       0,
     );
+  });
+
+  test("every size of tile gives the CPU's weights, in a real GPU's workgroups", async () => {
+    const device = await openDevice();
+    const network = sequential(dense(70), relu, dense(67), relu, dense(3));
+    const problem = { ...step, network, optimizer: sgd(), data: { ...data, x: randomMatrix(1, 600, 150) } };
+    const trained = async (backend) => {
+      const trainer = new Trainer({ ...problem, backend });
+      await trainer.runEpoch({ batchSize: 140, epoch: 1, rows: Uint32Array.from(Array(173).keys()) });
+      return trainer.state().tensors;
+    };
+    const expected = await trained('reference');
+    for (const fewestTiles of [1, 4, 100]) {
+      const found = await trained(backendOn({ ...device, threads: 256, fewestTiles }));
+      for (const [name, values] of expected) assertNear(found.get(name), values, 1e-5, name, 0);
+    }
   });
 
   test("softmax regression on MNIST reaches the CPU's accuracy", needsData, async () => {

@@ -9,8 +9,10 @@ export interface Device {
   readonly isSoftware: boolean;
   /** The most bytes that one buffer may hold and a shader may see. */
   readonly bufferBytes: number;
-  /** A product with fewer tiles than this cannot fill the device, and is split along its sums instead. */
+  /** A product with fewer tiles than this cannot fill the device, and gets smaller ones. */
   readonly fewestTiles: number;
+  /** In a workgroup. One size for all, so that any tasks can share a dispatch. */
+  readonly threads: number;
   /** Set once the device is lost. */
   readonly loss: { reason?: string };
 }
@@ -45,7 +47,9 @@ export async function openDevice(): Promise<Device> {
     description: description || `${vendor} ${architecture}`.trim(),
     isSoftware: isFallbackAdapter,
     bufferBytes: Math.min(maxBufferSize, maxStorageBufferBindingSize, MAX_BUFFER_BYTES),
-    fewestTiles: 32,
+    fewestTiles: 96,
+    // A CPU gains nothing from more, and takes far longer to compile for them.
+    threads: isFallbackAdapter ? 64 : 256,
     loss,
   };
 }

@@ -50,7 +50,7 @@ export class Machine {
   #queuedWords = 0;
 
   constructor(device: Device, plan: Plan, variables: Banks, specification: Specification) {
-    const { handle, bufferBytes, fewestTiles } = device;
+    const { handle, bufferBytes, fewestTiles, threads } = device;
     const { sample, capacity, isResident } = specification;
     const { dispatches, sideways } = schedule(plan, capacity);
     const temporaries = [...plan.buffers].filter((value) => !isVariable(value) && !sideways.has(value));
@@ -70,7 +70,7 @@ export class Machine {
       }
       const residents = moveIn(device, isResident ? plan.inputs : [], sample.data);
       this.#owned.push(residents.buffer);
-      const context = { plan, capacity, fewestTiles, banks, sideways, data: sample.data };
+      const context = { plan, capacity, fewestTiles, threads, banks, sideways, data: sample.data };
       const shaders = generateShaders(
         { ...context, places: this.#places, slots: this.#slots, residents: residents.starts },
         dispatches,

@@ -6,15 +6,13 @@ import type { Place } from '../banks.js';
 import { denseRows, holdsBytes, rowNumbers } from '../parcels.js';
 import type { Slots } from '../slots.js';
 
-/** The threads of a workgroup. One size for all, so that any tasks can share a dispatch. */
-export const THREADS = 64;
-
 /** Where shaders find things. */
 export interface Context {
   readonly plan: Plan;
   /** The most rows that a batch will have. */
   readonly capacity: number;
   readonly fewestTiles: number;
+  readonly threads: number;
   readonly banks: readonly GPUBuffer[];
   readonly places: ReadonlyMap<Tensor, Place>;
   readonly sideways: ReadonlySet<Tensor>;
@@ -28,6 +26,8 @@ export interface Context {
 /** The body of a function of `group` and `thread`, and how many workgroups run it. */
 export interface TaskCode {
   readonly groups: number;
+  /** The vectors of shared memory that it needs, in `staged`. */
+  readonly staged: number;
   readonly body: string;
 }
 

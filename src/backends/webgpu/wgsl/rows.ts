@@ -4,21 +4,22 @@ import type { Kernel } from '../../../plan/plan.js';
 import { nameOf } from '../../backend.js';
 import { sparseLines } from '../parcels.js';
 import { cellCode } from './cells.js';
-import { type Context, cell, lines, rowCount, slot, type TaskCode, THREADS } from './context.js';
-import { sumCode } from './sums.js';
+import { type Context, cell, lines, rowCount, slot, type TaskCode } from './context.js';
+
+const MOST_LANES = 64;
 
 /** Kernels that stay within their rows. A row belongs to some lanes of one workgroup, which meet between kernels. */
 export function rowProgram(context: Context, kernels: readonly Kernel[]): TaskCode {
   const { shape } = kernels[0];
   const widest = Math.max(...kernels.map((kernel) => kernel.shape.columns));
-  const lanes = Math.min(THREADS, 2 ** Math.ceil(Math.log2(widest)));
-  const rowsPerGroup = THREADS / lanes;
+  const lanes = Math.min(MOST_LANES, 2 ** Math.ceil(Math.log2(widest)));
+  const rowsPerGroup = context.threads / lanes;
   const body = `
     let row = group * ${rowsPerGroup}u + thread / ${lanes}u;
     let lane = thread % ${lanes}u;
     let isInside = row < ${rowCount(context, shape)};
     ${kernels.map((kernel) => pass(context, kernel, lanes)).join(lanes > 1 ? '\nstorageBarrier();\n' : '\n')}`;
-  return { groups: Math.ceil(rowsOf(shape, context.capacity) / rowsPerGroup), body };
+  return { groups: Math.ceil(rowsOf(shape, context.capacity) / rowsPerGroup), staged: context.threads, body };
 }
 
 function pass(context: Context, kernel: Kernel, lanes: number): string {
@@ -29,11 +30,11 @@ function pass(context: Context, kernel: Kernel, lanes: number): string {
   const reduce = (value: string, at: number): string =>
     `total${at} = select(${combine(at, value)}, ${value}, column == lane);`;
   const join = (at: number): string => `
-    partials[thread] = total${at};
+    staged[thread].x = total${at};
     workgroupBarrier();
     if (isInside && lane == 0u) {
       for (var other = 1u; other < ${Math.min(lanes, shape.columns)}u; other++) {
-        total${at} = ${combine(at, 'partials[thread + other]')};
+        total${at} = ${combine(at, 'staged[thread + other].x')};
       }
       ${cell(context, reductions[at], 'row', '0u')} = total${at};
     }
@@ -53,7 +54,12 @@ function pass(context: Context, kernel: Kernel, lanes: number): string {
 function sourceCode(context: Context, source: Tensor): string {
   const [left, right] = source.operands;
   if (source.node.op === 'transpose') return `let source = ${cell(context, left, 'column', 'row')};`;
-  if (!context.plan.sparseInputs.has(left)) return `var source = 0.0;\n${sumCode(context, source, '0u', 1)}`;
+  if (!context.plan.sparseInputs.has(left)) {
+    return `var source = 0.0;
+      for (var inner = 0u; inner < ${left.columns}u; inner++) {
+        source += ${cell(context, left, 'row', 'inner')} * ${cell(context, right, 'inner', 'column')};
+      }`;
+  }
   const name = nameOf(left);
   const byColumn = source.node.op === 'matmulTransposed';
   const bounds = context.slots.ofParcel(`${source.node.op} of ${name}`, sparseLines(name, byColumn));

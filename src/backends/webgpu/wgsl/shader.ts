@@ -1,10 +1,8 @@
-import type { Tensor } from '../../../graph/tensor.js';
 import type { Task } from '../schedule.js';
 import { CELL_FUNCTIONS } from './cells.js';
-import { type Context, lines, type TaskCode, THREADS } from './context.js';
+import { type Context, lines, type TaskCode } from './context.js';
 import { rowProgram } from './rows.js';
-import { PARTIALS, splitProduct } from './sums.js';
-import { blocksFor, SLABS, tiledProduct } from './tiles.js';
+import { tiledProduct } from './tiles.js';
 
 /** The most workgroups along one side of a dispatch that every device allows. */
 const MAX_GRID_SIDE = 65535;
@@ -23,21 +21,16 @@ export function generateShaders(context: Context, dispatches: readonly Task[][])
     @group(0) @binding(1) var<storage> feed: array<u32>;
     @group(0) @binding(2) var<storage> resident: array<u32>;
     ${lines(context.banks.length, (at) => `@group(0) @binding(${at + 3}) var<storage, read_write> bank${at}: array<f32>;`)}
-    ${PARTIALS}
-    ${SLABS}
     ${CELL_FUNCTIONS}`;
-  return generated.map((tasks) => shaderOf(declarations, tasks));
+  return generated.map((tasks) => shaderOf(context, declarations, tasks));
 }
 
 function taskCode(context: Context, { kind, kernels }: Task): TaskCode {
-  if (kind === 'rows') return rowProgram(context, kernels);
-  const [kernel] = kernels;
-  const blocks = blocksFor(context, kernel.source as Tensor);
-  return blocks > 0 ? tiledProduct(context, kernel, blocks) : splitProduct(context, kernel);
+  return kind === 'rows' ? rowProgram(context, kernels) : tiledProduct(context, kernels[0]);
 }
 
 /** Gives each task a range of the workgroups. */
-function shaderOf(declarations: string, tasks: readonly TaskCode[]): Shader {
+function shaderOf({ threads }: Context, declarations: string, tasks: readonly TaskCode[]): Shader {
   let groups = 0;
   const branches = tasks.map((task, at) => {
     const first = groups;
@@ -47,8 +40,9 @@ function shaderOf(declarations: string, tasks: readonly TaskCode[]): Shader {
   const height = Math.ceil(groups / MAX_GRID_SIDE);
   const width = Math.ceil(groups / height);
   const code = `${declarations}
+    var<workgroup> staged: array<vec4f, ${Math.max(...tasks.map(({ staged }) => staged))}>;
     ${lines(tasks.length, (at) => `fn task${at}(group: u32, thread: u32) {${tasks[at].body}\n}`)}
-    @compute @workgroup_size(${THREADS})
+    @compute @workgroup_size(${threads})
     fn main(@builtin(workgroup_id) place: vec3u, @builtin(local_invocation_index) thread: u32) {
       let group = place.y * ${width}u + place.x;
       ${branches.join('\nelse ')}

@@ -2,116 +2,92 @@ import { rowsOf } from '../../../graph/interpreter.js';
 import type { Tensor } from '../../../graph/tensor.js';
 import type { Kernel } from '../../../plan/plan.js';
 import { cellCode } from './cells.js';
-import { type Context, cell, lines, rowCount, type TaskCode, THREADS } from './context.js';
-import { leftCell } from './sums.js';
+import { type Context, cell, lines, rowCount, type TaskCode } from './context.js';
+import { slabDepth, slabOf } from './slabs.js';
+import { type Tiling, tilingFor } from './tiling.js';
 
-/** A workgroup is a square of threads. Each holds a vector's worth of rows and of columns in every block. */
-const SIDE = Math.sqrt(THREADS);
-const BLOCK = 4 * SIDE;
-const MOST_BLOCKS = 2;
-/** The terms of each sum that are staged at a time. */
-const SLAB = 16;
-/** One vector more than a slab's line needs, so that threads which write down a column hit different banks. */
-const PITCH = MOST_BLOCKS * SIDE + 1;
-
-export const SLABS = `
-var<workgroup> leftSlab: array<vec4f, ${SLAB * PITCH}>;
-var<workgroup> rightSlab: array<vec4f, ${SLAB * PITCH}>;`;
-
-/** The blocks along each side of the largest tile of which a product has enough to fill the device, or 0. */
-export function blocksFor({ capacity, fewestTiles }: Context, product: Tensor): number {
-  const tiles = (size: number): number => (rowsOf(product, capacity) * product.columns) / size ** 2;
-  const isThin = Math.min(rowsOf(product, capacity), product.columns) * 4 < BLOCK;
-  if (isThin || tiles(BLOCK) < fewestTiles) return 0;
-  // Large tiles load half as much, but their registers leave room for few at a time.
-  return tiles(MOST_BLOCKS * BLOCK) >= 4 * fewestTiles ? MOST_BLOCKS : 1;
-}
-
-/**
- * A dense product, a tile to each workgroup, with slabs of both sides staged in shared memory. A vector's
- * four cells lie `SIDE` apart, so that neighbouring threads always touch neighbouring words.
- */
-export function tiledProduct(context: Context, kernel: Kernel, blocks: number): TaskCode {
+/** A dense product, a tile to each workgroup. The next slabs are on their way while the staged ones are multiplied. */
+export function tiledProduct(context: Context, kernel: Kernel): TaskCode {
   const product = kernel.source as Tensor;
-  const right = product.operands[1];
-  const size = blocks * BLOCK;
+  const [left, right] = product.operands;
+  const tiling = tilingFor(context, product);
+  const { threads, side, blocks } = tiling;
+  const size = 4 * side * blocks;
   const across = Math.ceil(product.columns / size);
-  const sums = Array.from({ length: 4 * blocks ** 2 }, (_, at) => `sum${at}`);
-  const multiplyAdd = (at: number): string => {
-    const line = Math.floor(at / blocks);
-    return `${sums[at]} += left${line >> 2}[${line & 3}] * right${at % blocks};`;
-  };
-  const stageLeft = stage(blocks, {
-    slab: 'leftSlab',
+  const parts = threads / side ** 2;
+  const turns = Math.ceil(Math.min(slabDepth(tiling), rowsOf(right, context.capacity)) / parts);
+  const isPlain = product.node.op === 'matmul';
+  const leftSlab = slabOf(tiling, {
+    name: 'left',
     first: 'top',
     count: 'rows',
-    runsInward: product.node.op === 'matmul',
-    load: leftCell(context, product, 'outer', 'inner'),
+    runsInward: isPlain,
+    load: isPlain ? cell(context, left, 'outer', 'inner') : cell(context, left, 'inner', 'outer'),
   });
-  const stageRight = stage(blocks, {
-    slab: 'rightSlab',
+  const rightSlab = slabOf(tiling, {
+    name: 'right',
     first: 'leftmost',
-    count: `${product.columns}u`,
+    count: 'columns',
     runsInward: context.sideways.has(right),
     load: cell(context, right, 'inner', 'outer'),
   });
+  const sums = 4 * blocks ** 2;
+  const multiplyAdd = (at: number): string =>
+    `sum${at} += left${Math.floor(at / 4 / blocks)}[${at % 4}] * right${(at >> 2) % blocks};`;
   const body = `
     let rows = ${rowCount(context, product)};
+    let columns = ${product.columns}u;
     let depth = ${rowCount(context, right)};
     let top = group / ${across}u * ${size}u;
     let leftmost = group % ${across}u * ${size}u;
     if (top >= rows) { return; }
-    let y = thread / ${SIDE}u;
-    let x = thread % ${SIDE}u;
-    ${lines(sums.length, (at) => `var ${sums[at]} = vec4f();`)}
-    for (var start = 0u; start < depth; start += ${SLAB}u) {
-      ${stageLeft}
-      ${stageRight}
-      workgroupBarrier();
-      for (var line = 0u; line < ${SLAB * PITCH}u; line += ${PITCH}u) {
-        ${lines(blocks, (block) => `let left${block} = leftSlab[line + ${block * SIDE}u + y];`)}
-        ${lines(blocks, (block) => `let right${block} = rightSlab[line + ${block * SIDE}u + x];`)}
-        ${lines(sums.length, multiplyAdd)}
+    let part = thread / ${side ** 2}u;
+    let y = thread / ${side}u % ${side}u;
+    let x = thread % ${side}u;
+    ${lines(sums, (at) => `var sum${at} = vec4f();`)}
+    for (var start = 0u; ; start += ${slabDepth(tiling)}u) {
+      ${leftSlab.fetch}
+      ${rightSlab.fetch}
+      if (start > 0u) {
+        for (var turn = 0u; turn < ${turns}u; turn++) {
+          let line = turn * ${parts}u + part;
+          ${leftSlab.read('y')}
+          ${rightSlab.read('x')}
+          ${lines(sums, multiplyAdd)}
+        }
+        workgroupBarrier();
       }
+      if (start >= depth) { break; }
+      ${leftSlab.stage}
+      ${rightSlab.stage}
       workgroupBarrier();
     }
-    var sums = array(${sums});
-    for (var at = 0u; at < ${4 * sums.length}u; at++) {
-      let row = top + at / ${4 * blocks}u * ${SIDE}u + y;
-      let column = leftmost + at % ${4 * blocks}u * ${SIDE}u + x;
-      if (row < rows && column < ${product.columns}u) {
-        let source = sums[at / 4u][at % 4u];
+    ${lines(blocks ** 2, (block) => finishBlock(context, kernel, tiling, block))}`;
+  // Both slabs take as much room as a block's sums: with 256 threads, the 16 KiB that every device has.
+  return { groups: Math.ceil(rowsOf(product, context.capacity) / size) * across, staged: 4 * threads, body };
+}
+
+/** Adds up the parts of a block's sums, in a fixed order, and shares its elementwise work out among all threads. */
+function finishBlock(
+  context: Context,
+  kernel: Kernel,
+  { threads, side, blocks }: Tiling,
+  block: number,
+): string {
+  const size = 4 * side;
+  return `
+    ${lines(4, (at) => `staged[(part * 4u + ${at}u) * ${side ** 2}u + y * ${side}u + x] = sum${4 * block + at};`)}
+    workgroupBarrier();
+    for (var at = thread; at < ${size ** 2}u; at += ${threads}u) {
+      let row = top + ${Math.floor(block / blocks) * size}u + at / ${size}u;
+      let column = leftmost + ${(block % blocks) * size}u + at % ${size}u;
+      if (row < rows && column < columns) {
+        var source = 0.0;
+        for (var other = 0u; other < ${threads / side ** 2}u; other++) {
+          source += staged[(other * ${size}u + at / ${size}u) * ${side}u + at % ${side}u][at / ${side}u % 4u];
+        }
         ${cellCode(context, kernel)}
       }
-    }`;
-  return { groups: Math.ceil(rowsOf(product, context.capacity) / size) * across, body };
-}
-
-/** One side of a product. `outer` runs along the result's rows or columns, and `inner` along the sum. */
-interface Side {
-  readonly slab: string;
-  /** Where `outer` starts in this tile, and where it ends in the whole. */
-  readonly first: string;
-  readonly count: string;
-  /** Whether neighbours in memory differ in `inner`. */
-  readonly runsInward: boolean;
-  readonly load: string;
-}
-
-/** Copies a slab into shared memory, with zeros beyond the edges. */
-function stage(blocks: number, { slab, first, count, runsInward, load }: Side): string {
-  const vectors = blocks * SIDE;
-  const fetch = (lane: number): string => `{
-    let outer = base + ${lane * SIDE}u;
-    if (outer < ${count}) { values[${lane}] = ${load}; }
-  }`;
-  return `for (var at = thread; at < ${SLAB * vectors}u; at += ${THREADS}u) {
-    let line = ${runsInward ? `at % ${SLAB}u` : `at / ${vectors}u`};
-    let vector = ${runsInward ? `at / ${SLAB}u` : `at % ${vectors}u`};
-    let inner = start + line;
-    let base = ${first} + vector / ${SIDE}u * ${BLOCK}u + vector % ${SIDE}u;
-    var values = vec4f();
-    if (inner < depth) { ${lines(4, fetch)} }
-    ${slab}[line * ${PITCH}u + vector] = values;
-  }`;
+    }
+    workgroupBarrier();`;
 }
