@@ -106,13 +106,14 @@ test('a write or a release falls between the right steps', async () => {
   await assertAgree({ updates }, script, 0);
 });
 
-test('a ReLU passes a NaN on, so that an overflow is reported', async () => {
+test('a ReLU and a flush of tiny values pass a NaN on, so that an overflow is reported', async () => {
   const x = input('x', 2).exp();
   const data = { x: { rows: 1, columns: 2, values: Float32Array.of(100, 0) } };
-  const outputs = [x.sub(input('y', 2).exp()).max(0)];
+  const difference = x.sub(input('y', 2).exp());
+  const outputs = [difference.max(0), select(tensor(1e-17).greater(difference.abs()), 0, difference)];
   for (const [name, backend] of Object.entries(compiledBackends)) {
-    const [found] = await after(backend, { outputs }, (step) => step({ ...data, y: data.x }));
-    assert.deepEqual([...found], [Number.NaN, 0], name);
+    const found = await after(backend, { outputs }, (step) => step({ ...data, y: data.x }));
+    for (const values of found) assert.deepEqual([...values], [Number.NaN, 0], name);
   }
 });
 

@@ -12,19 +12,33 @@ const FORMULAS: Record<string, (...operands: string[]) => string> = {
   sqrt: (x) => `sqrt(${x})`,
   exp: (x) => `exp(${x})`,
   log: (x) => `log(${x})`,
-  add: (a, b) => `${a} + ${b}`,
-  sub: (a, b) => `${a} - ${b}`,
+  add: (a, b) => `rounded(${a} + ${b})`,
+  sub: (a, b) => `rounded(${a} - ${b})`,
   mul: (a, b) => `${a} * ${b}`,
   div: (a, b) => `${a} / ${b}`,
-  // The built-in drops a NaN, so a ReLU would hide an overflow.
-  max: (a, b) => `select(${a}, ${b}, ${a} < ${b})`,
+  max: (a, b) => `larger(${a}, ${b})`,
   greater: (a, b) => `f32(${a} > ${b})`,
   equal: (a, b) => `f32(${a} == ${b})`,
   select: (condition, a, b) => `select(${b}, ${a}, ${condition} != 0.0)`,
 };
 
-/** The functions that cells call. `randomUnit` gives the same bits as its namesake on the CPU. */
-export const CELL_FUNCTIONS = `
+/**
+ * The functions that cells call. `randomUnit` gives the same bits as its namesake on the CPU. Two go through integers,
+ * since drivers rewrite float arithmetic as if it were exact and had no NaN:
+ * - `rounded` hides a sum behind a zero that no compiler can foresee, or Kahan's compensation would cancel out.
+ * - `larger` keeps a NaN in its first operand, as on the CPU, or a ReLU would hide an overflow.
+ */
+export function cellFunctions({ slots }: Context): string {
+  return `
+fn rounded(x: f32) -> f32 {
+  return bitcast<f32>(bitcast<u32>(x) ^ (${slot(slots.rows)} >> 31u));
+}
+
+fn larger(a: f32, b: f32) -> f32 {
+  let bits = bitcast<u32>(a);
+  return bitcast<f32>(select(bitcast<u32>(max(a, b)), bits, (bits << 1u) > 0xff000000u));
+}
+
 fn byteOf(word: u32, at: u32) -> f32 {
   return f32((word >> (at % 4u * 8u)) & 255u);
 }
@@ -35,6 +49,7 @@ fn randomUnit(key: u32, counter: u32) -> f32 {
   bits = (bits ^ (bits >> ${MIX_SHIFTS[1]}u)) * ${MIX_MULTIPLIERS[1]}u;
   return (f32((bits ^ (bits >> ${MIX_SHIFTS[2]}u)) >> 9u) + 0.5) * 0x1p-23f;
 }`;
+}
 
 /**
  * A kernel's elementwise work at `row` and `column`, given its source's value in `source`.

@@ -1,5 +1,5 @@
 import type { Task } from '../schedule.js';
-import { CELL_FUNCTIONS } from './cells.js';
+import { cellFunctions } from './cells.js';
 import { type Context, lines, type TaskCode } from './context.js';
 import { rowProgram } from './rows.js';
 import { tiledProduct } from './tiles.js';
@@ -21,7 +21,7 @@ export function generateShaders(context: Context, dispatches: readonly Task[][])
     @group(0) @binding(1) var<storage> feed: array<u32>;
     @group(0) @binding(2) var<storage> resident: array<u32>;
     ${lines(context.banks.length, (at) => `@group(0) @binding(${at + 3}) var<storage, read_write> bank${at}: array<f32>;`)}
-    ${CELL_FUNCTIONS}`;
+    ${cellFunctions(context)}`;
   return generated.map((tasks) => shaderOf(context, declarations, tasks));
 }
 
