@@ -47,7 +47,7 @@ export async function openDevice(): Promise<Device> {
     description: description || `${vendor} ${architecture}`.trim(),
     isSoftware: isFallbackAdapter,
     bufferBytes: Math.min(maxBufferSize, maxStorageBufferBindingSize, MAX_BUFFER_BYTES),
-    fewestTiles: 96,
+    fewestTiles: 80,
     // A CPU gains nothing from more, and takes far longer to compile for them.
     threads: isFallbackAdapter ? 64 : 256,
     loss,

@@ -6,13 +6,14 @@ import { sparseLines } from '../parcels.js';
 import { cellCode } from './cells.js';
 import { type Context, cell, lines, rowCount, slot, type TaskCode } from './context.js';
 
-const MOST_LANES = 64;
+/** Terms of a sum that are written out. Drivers leave a loop to wait for each term's loads in turn. */
+const UNROLLED = 32;
 
 /** Kernels that stay within their rows. A row belongs to some lanes of one workgroup, which meet between kernels. */
 export function rowProgram(context: Context, kernels: readonly Kernel[]): TaskCode {
   const { shape } = kernels[0];
   const widest = Math.max(...kernels.map((kernel) => kernel.shape.columns));
-  const lanes = Math.min(MOST_LANES, 2 ** Math.ceil(Math.log2(widest)));
+  const lanes = Math.min(context.threads, 2 ** Math.ceil(Math.log2(widest)));
   const rowsPerGroup = context.threads / lanes;
   const body = `
     let row = group * ${rowsPerGroup}u + thread / ${lanes}u;
@@ -54,17 +55,23 @@ function pass(context: Context, kernel: Kernel, lanes: number): string {
 function sourceCode(context: Context, source: Tensor): string {
   const [left, right] = source.operands;
   if (source.node.op === 'transpose') return `let source = ${cell(context, left, 'column', 'row')};`;
-  if (!context.plan.sparseInputs.has(left)) {
-    return `var source = 0.0;
-      for (var inner = 0u; inner < ${left.columns}u; inner++) {
-        source += ${cell(context, left, 'row', 'inner')} * ${cell(context, right, 'inner', 'column')};
-      }`;
-  }
+  if (!context.plan.sparseInputs.has(left)) return denseSum(context, left, right);
   const name = nameOf(left);
   const byColumn = source.node.op === 'matmulTransposed';
   const bounds = context.slots.ofParcel(`${source.node.op} of ${name}`, sparseLines(name, byColumn));
   return `var source = 0.0;
     for (var entry = feed[${slot(bounds)} + row]; entry < feed[${slot(bounds)} + row + 1u]; entry += 2u) {
       source += bitcast<f32>(feed[entry + 1u]) * ${cell(context, right, 'feed[entry]', 'column')};
+    }`;
+}
+
+function denseSum(context: Context, left: Tensor, right: Tensor): string {
+  const rest = left.columns % UNROLLED;
+  const term = (inner: string): string =>
+    `source += ${cell(context, left, 'row', inner)} * ${cell(context, right, inner, 'column')};`;
+  return `var source = 0.0;
+    ${lines(rest, (at) => term(`${at}u`))}
+    for (var first = ${rest}u; first < ${left.columns}u; first += ${UNROLLED}u) {
+      ${lines(rest < left.columns ? UNROLLED : 0, (at) => term(`(first + ${at}u)`))}
     }`;
 }
