@@ -164,6 +164,9 @@ describe('on an adapter', { skip: skipWebGpu }, () => {
     const trainer = new Trainer({ ...step, data, backend: backendOn({ ...device, handle }) });
     await trainer.runEpoch({ batchSize: 4, epoch: 1 });
     assert.deepEqual(calls, ['bind', 'submit', 'submit', 'submit', 'read', 'submit']);
+    calls.length = 0;
+    await trainer.runEpoch({ batchSize: 4, epoch: 2 });
+    assert.deepEqual(calls, ['submit', 'submit', 'submit', 'submit']);
   });
 
   test('an abort does not wait for a whole epoch of queued steps', async () => {

@@ -1,8 +1,8 @@
 import { DeviceError } from '../../core/errors.js';
 import { rowsOf } from '../../graph/interpreter.js';
 import type { Tensor } from '../../graph/tensor.js';
-import { type Device, MAP_READ, USAGE } from './device.js';
-import { USE_LESS_MEMORY, type Watch } from './watch.js';
+import { type Device, USAGE } from './device.js';
+import { USE_LESS_MEMORY } from './watch.js';
 
 /** Floats and integers alike have 4 bytes on the device. */
 export const WORD = 4;
@@ -75,35 +75,4 @@ export function upload(handle: GPUDevice, target: GPUBuffer, offset: number, val
   const last = new Uint8Array(WORD);
   last.set(bytes.subarray(whole));
   handle.queue.writeBuffer(target, offset + whole, last);
-}
-
-export interface Download extends Place {
-  readonly target: Float32Array;
-}
-
-/** Fills every target once the submitted work is done, or, if the device fails, none. */
-export async function download(handle: GPUDevice, watch: Watch, items: readonly Download[]): Promise<void> {
-  const copies = watch.over(() => {
-    const encoder = handle.createCommandEncoder();
-    const made = [...new Set(items.map(({ buffer }) => buffer))].map((source) => {
-      const wanted = items.filter(({ buffer }) => buffer === source);
-      const first = Math.min(...wanted.map(({ start }) => start));
-      const size = (Math.max(...wanted.map(({ start, target }) => start + target.length)) - first) * WORD;
-      const copy = handle.createBuffer({ size, usage: USAGE.mapRead | USAGE.copyTarget });
-      encoder.copyBufferToBuffer(source, first * WORD, copy, 0, size);
-      return { copy, first, wanted };
-    });
-    handle.queue.submit([encoder.finish()]);
-    return made;
-  });
-  try {
-    await watch.until(watch.over(() => Promise.all(copies.map(({ copy }) => copy.mapAsync(MAP_READ)))));
-    for (const { copy, first, wanted } of copies) {
-      const values = new Float32Array(copy.getMappedRange());
-      for (const { start, target } of wanted)
-        target.set(values.subarray(start - first).subarray(0, target.length));
-    }
-  } finally {
-    for (const { copy } of copies) copy.destroy();
-  }
 }

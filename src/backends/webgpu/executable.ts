@@ -6,8 +6,9 @@ import type { Clock } from '../../graph/primitives.js';
 import type { Tensor, Variable } from '../../graph/tensor.js';
 import { planProgram } from '../../plan/fuse.js';
 import { type Batch, type Dataset, type Executable, type Program, tensorsOf } from '../backend.js';
-import { Banks, download } from './banks.js';
+import { Banks } from './banks.js';
 import type { Device } from './device.js';
+import { Downloads } from './downloads.js';
 import { Machine } from './machine.js';
 import { Watch } from './watch.js';
 
@@ -20,6 +21,7 @@ export class WebGpuExecutable implements Executable {
   readonly #program: Program;
   readonly #resident: Dataset | undefined;
   readonly #watch: Watch;
+  readonly #downloads: Downloads;
   readonly #variables: Map<Tensor, Float32Array>;
   readonly #inFlight: Promise<void>[] = [];
   #outputs = new Map<Tensor, Float32Array>();
@@ -35,6 +37,7 @@ export class WebGpuExecutable implements Executable {
     this.#program = program;
     this.#resident = resident;
     this.#watch = new Watch(device);
+    this.#downloads = new Downloads(device.handle, this.#watch);
     const variables = tensorsOf(program).filter(isVariable);
     this.#variables = new Map(variables.map((variable) => [variable, variable.node.values.slice()]));
   }
@@ -87,6 +90,7 @@ export class WebGpuExecutable implements Executable {
     if (this.#unread > 0 && !this.#watch.hasFailed) return;
     this.#machine?.destroy();
     this.#banks?.destroy();
+    this.#downloads.release();
     this.#machine = undefined;
     this.#banks = undefined;
   }
@@ -132,7 +136,7 @@ export class WebGpuExecutable implements Executable {
       ...machine.placeOf(value),
       target,
     }));
-    await download(this.#device.handle, this.#watch, items);
+    await this.#downloads.fill(items);
     this.#unread -= changes;
   }
 }

@@ -1,0 +1,57 @@
+import { type Place, WORD } from './banks.js';
+import { MAP_READ, USAGE } from './device.js';
+import type { Watch } from './watch.js';
+
+export interface Download extends Place {
+  readonly target: Float32Array;
+}
+
+/** Reads values back, through buffers that it keeps: memory that the host can map is slow to allocate. */
+export class Downloads {
+  readonly #handle: GPUDevice;
+  readonly #watch: Watch;
+  readonly #copies: GPUBuffer[] = [];
+
+  constructor(handle: GPUDevice, watch: Watch) {
+    this.#handle = handle;
+    this.#watch = watch;
+  }
+
+  /** Fills every target once the submitted work is done, or, if the device fails, none. One call at a time. */
+  async fill(items: readonly Download[]): Promise<void> {
+    const watch = this.#watch;
+    const copies = watch.over(() => {
+      const encoder = this.#handle.createCommandEncoder();
+      const made = [...new Set(items.map(({ buffer }) => buffer))].map((source, at) => {
+        const wanted = items.filter(({ buffer }) => buffer === source);
+        const first = Math.min(...wanted.map(({ start }) => start));
+        const size = (Math.max(...wanted.map(({ start, target }) => start + target.length)) - first) * WORD;
+        const copy = this.#copyFor(at, size);
+        encoder.copyBufferToBuffer(source, first * WORD, copy, 0, size);
+        return { copy, first, wanted };
+      });
+      this.#handle.queue.submit([encoder.finish()]);
+      return made;
+    });
+    await watch.until(watch.over(() => Promise.all(copies.map(({ copy }) => copy.mapAsync(MAP_READ)))));
+    for (const { copy, first, wanted } of copies) {
+      const values = new Float32Array(copy.getMappedRange());
+      for (const { start, target } of wanted)
+        target.set(values.subarray(start - first).subarray(0, target.length));
+      copy.unmap();
+    }
+  }
+
+  /** Later calls of `fill` still work. */
+  release(): void {
+    for (const copy of this.#copies.splice(0)) copy.destroy();
+  }
+
+  #copyFor(at: number, size: number): GPUBuffer {
+    if (this.#copies[at]?.size !== size) {
+      this.#copies[at]?.destroy();
+      this.#copies[at] = this.#handle.createBuffer({ size, usage: USAGE.mapRead | USAGE.copyTarget });
+    }
+    return this.#copies[at];
+  }
+}
