@@ -3,6 +3,9 @@ import { DeviceError } from '../core/errors.js';
 /** In a variable, so that neither the compiler nor a bundler looks for an optional package. */
 const PACKAGE = 'webgpu';
 
+/** The shaders write shared memory before they read it, and clearing it doubles SwiftShader's time to compile. */
+const DAWN_OPTIONS = ['enable-dawn-features=disable_workgroup_init'];
+
 /** Dawn's devices work only while this is referenced. */
 let gpu: GPU | undefined;
 
@@ -15,6 +18,6 @@ export async function findGpu(): Promise<GPU> {
         : `The ${PACKAGE} package does not load on this system (${cause.message}). Reinstall it`;
     throw new DeviceError(`${problem}, or leave the backend unset to train on the CPU.`, { cause });
   });
-  gpu ??= dawn.create([]) as GPU;
+  gpu ??= dawn.create(DAWN_OPTIONS) as GPU;
   return gpu;
 }
