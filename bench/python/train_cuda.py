@@ -5,6 +5,8 @@ import torch.nn.functional as F
 from job import examples, first_weights, job, report_epochs, time_epochs
 
 torch.set_float32_matmul_precision("highest")
+# Handing each backward pass to the device's own thread costs small steps much, and gains one GPU nothing.
+torch.autograd.set_multithreading_enabled(False)
 torch.manual_seed(0)
 device = torch.device(job.device)
 x, y = (torch.from_numpy(values).to(device) for values in examples())
