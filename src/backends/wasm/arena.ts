@@ -68,7 +68,7 @@ export class Arena {
   }
 
   matrix(rows: number, columns: number, lanes: number, packed: boolean): Layout {
-    const height = roundUp(rows, lanes);
+    const height = roundUp(rows, 8);
     if (packed) {
       const panelBytes = height * PANEL_BYTES;
       return {

@@ -4,13 +4,13 @@ import { PANEL, PANEL_BYTES } from './arena.js';
 import type { FunctionBuilder } from './assembler/function.js';
 import { type Int, int } from './assembler/values.js';
 import { type Context, rowCount, shareOf } from './kernels/context.js';
-import { LISTING_SCRATCH } from './kernels/lists.js';
+
 import { paddedWidth } from './kernels/map.js';
 import { ROW_GRAIN } from './task.js';
 
 export const BLOCK_BYTES = PANEL * PANEL_BYTES;
-/** Each thread's own room: for a block and its transpose, or for listing. */
-export const SCRATCH_BYTES = Math.max(2 * BLOCK_BYTES, LISTING_SCRATCH);
+/** Each thread's scratch starts with a block and its transpose. A task's own room follows. */
+export const ROOM = 2 * BLOCK_BYTES;
 
 /** At most `PANEL` rows of one panel. `column` and `bytes` are in bytes, and the width is padded. */
 export interface Block {
@@ -23,6 +23,8 @@ export interface Block {
 export interface Division {
   readonly shape: Shape;
   readonly byRows: boolean;
+  /** Whether blocks of the same rows follow each other, rather than those of a panel. */
+  readonly rowsFirst?: boolean;
   readonly share: Int;
   readonly shares: Int;
 }
@@ -43,19 +45,23 @@ export function forBlocks(
   const [firstRow, endRow] = byRows ? shareOf(fn, count, share, shares, ROW_GRAIN) : [int(0), count];
   // Edge blocks are smaller, so shares are cut by area. A block belongs where its middle falls.
   const area = fn.let(count.mul(width / 16));
-  const before = fn.let(0);
-  fn.for(0, width, PANEL_BYTES, (column) => {
+  const portion = fn.let(area.div(shares).add(1));
+  const eachColumn = (visit: (column: Int) => void): void => fn.for(0, width, PANEL_BYTES, visit);
+  const eachRow = (visit: (row: Int) => void): void => fn.for(firstRow, endRow, PANEL, visit);
+  const visit = (row: Int, column: Int): void => {
     const bytes = fn.let(fn.let(int(width).sub(column)).min(PANEL_BYTES));
-    fn.for(firstRow, endRow, PANEL, (row) => {
-      const rows = fn.let(fn.let(endRow.sub(row)).min(PANEL));
-      const block = { row, rows, column, bytes };
-      if (byRows) return body(block);
-      const size = fn.let(rows.mul(bytes.shr(4)));
-      const owner = before.add(size.shr(1)).div(area.div(shares).add(1));
-      fn.if(owner.equals(share), () => body(block));
-      before.set(before.add(size));
-    });
-  });
+    const rows = fn.let(fn.let(endRow.sub(row)).min(PANEL));
+    const block = { row, rows, column, bytes };
+
+    const middle = column
+      .shr(4)
+      .mul(count)
+      .add(rows.shr(1).add(row).mul(bytes.shr(4)));
+    if (byRows) body(block);
+    else fn.if(middle.sub(portion.mul(share)).below(portion), () => body(block));
+  };
+  if (division.rowsFirst) eachRow((row) => eachColumn((column) => visit(row, column)));
+  else eachColumn((column) => eachRow((row) => visit(row, column)));
 }
 
 /** Runs `body` with the width of the panel at `column`, as a constant: only the last panel's differs. */

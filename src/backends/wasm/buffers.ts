@@ -29,14 +29,18 @@ function copy(source: Float32Array, from: number, target: Float32Array, to: numb
   else for (let at = 0; at < length; at++) target[to + at] = source[from + at];
 }
 
-/** The share of cells that are not zero, from an evenly spread sample. Rows must be contiguous. */
-export function sampleDensity(heap: Float32Array, layout: Layout, { rows, columns }: Shape): number {
+/** The share of cells that are not zero, from an evenly spread sample. */
+export function sampleDensity(
+  values: ArrayLike<number>,
+  startOf: (row: number) => number,
+  { rows, columns }: Shape,
+): number {
   let found = 0;
   for (let sample = 0; sample < DENSITY_SAMPLES; sample++) {
     const row = Math.floor((sample * rows) / DENSITY_SAMPLES);
     // Steps of the golden ratio fall in with no pattern of the columns.
     const column = Math.floor(((sample * 0.618034) % 1) * columns);
-    if (heap[(layout.address + row * layout.rowBytes) / FLOAT + column] !== 0) found++;
+    if (values[startOf(row) + column] !== 0) found++;
   }
   return found / DENSITY_SAMPLES;
 }

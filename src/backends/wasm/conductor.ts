@@ -1,6 +1,6 @@
 import type { Tensor } from '../../graph/tensor.js';
 import type { Generated } from './generate.js';
-import { cheapestMethod, type Phase, schedule } from './schedule.js';
+import { cheapestMethod, neededTasks, type Phase, schedule } from './schedule.js';
 import { SoloTrial } from './solo-trial.js';
 import type { Method } from './task.js';
 import { Team } from './team.js';
@@ -77,7 +77,7 @@ export class Conductor {
 
   /** Schedules the cheapest methods, and writes the phases where the module reads them. */
   #reschedule(batchRows: number): void {
-    const { tasks, phaseTable, methods } = this.#generated;
+    const { tasks, phaseTable, methods, results } = this.#generated;
     const conditions = {
       batchRows,
       densityOf: (operand: Tensor): number => this.#densities.get(operand) ?? 1,
@@ -93,7 +93,7 @@ export class Conductor {
     this.#scheduledRows = batchRows;
     this.#methods = chosen;
     let next = phaseTable;
-    this.#phases = schedule(this.#methods.flat(), conditions).map((phase) => {
+    this.#phases = schedule(neededTasks(chosen, results), conditions).map((phase) => {
       const address = next;
       this.#words.set([...phase.tasks.map((task) => tasks.indexOf(task)), -1], address / 4);
       next += 4 * (phase.tasks.length + 1);

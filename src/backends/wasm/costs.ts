@@ -26,10 +26,6 @@ export function transposeCost(cells: number): number {
   return 0.25 * cells;
 }
 
-export function listingCost(cells: number, transposed: boolean): number {
-  return 0.55 * cells + (transposed ? transposeCost(cells) : 0);
-}
-
 /** A product with `lines` rows of `width` results, each a sum of `depth` terms. */
 export interface ProductSize {
   readonly lines: number;
@@ -73,11 +69,15 @@ export function roughCost(features: Features, { kernels }: Plan, batchRows: numb
   }, 0);
 }
 
+export function maskingCost({ lines, depth }: ProductSize, cellBytes: number, transposed: boolean): number {
+  return lines * depth * cellBytes * (transposed ? 0.12 : 0.05);
+}
+
 export function sparseCost(features: Features, size: ProductSize, density: number, segments: number): number {
   const vectors = Math.ceil(size.width / features.lanes);
   const panels = Math.ceil(size.width / PANEL);
   const strips = panels * Math.ceil(vectors / panels / widestTile(features, 1));
   // A strip takes at least one addition's latency a term, and ends in a branch that cannot be predicted.
-  const perTerm = Math.max(Math.max(0.7, 1 / size.lines) * vectors, 4 * strips);
-  return size.lines * (size.depth * density * perTerm + 25 * strips * segments);
+  const perTerm = Math.max(Math.max(0.62, 1 / size.lines) * vectors, 4 * strips);
+  return size.lines * (size.depth * density * perTerm + 16 * strips * segments);
 }

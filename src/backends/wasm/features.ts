@@ -4,7 +4,7 @@ import { f32x4, v128 } from './assembler/values.js';
 
 /** What the engine can do, which decides the instructions and tiles that kernels use. */
 export interface Features {
-  /** Relaxed SIMD: fused multiply-add, and a quicker swizzle. */
+  /** Relaxed SIMD: fused multiply-add. */
   readonly relaxed: boolean;
   /** Floats that kernels handle together. At 8, each operation is emitted twice, for V8 to join. */
   readonly lanes: 4 | 8;

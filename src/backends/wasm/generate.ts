@@ -7,6 +7,8 @@ import type { Callable, FunctionBuilder } from './assembler/function.js';
 import { at, load } from './assembler/memory.js';
 import { ModuleBuilder } from './assembler/module.js';
 import type { Int } from './assembler/values.js';
+import { ROOM } from './blocks.js';
+import { type ByteRows, byteRows } from './byte-rows.js';
 import { roughCost } from './costs.js';
 import type { Features } from './features.js';
 import { bytesPerValue, type DenseFeed, type SparseFeed, type Storage } from './feed.js';
@@ -40,6 +42,8 @@ export interface Generated {
   /** A phase is the address of positions in this list, ended by -1. */
   readonly tasks: readonly Task[];
   readonly phaseTable: number;
+  /** What a step must leave behind. */
+  readonly results: readonly Tensor[];
   /** The operands whose zeros some method skips. */
   readonly skippable: ReadonlySet<Tensor>;
   readonly uniforms: number;
@@ -69,6 +73,7 @@ export function generate(plan: Plan, specification: Specification): Generated {
   const work = roughCost(specification, plan, capacity);
   const members = Math.max(1, Math.min(specification.threads, Math.floor(work / MIN_COST_PER_THREAD)));
   const layouts = layOut(plan, specification, arena);
+  const standIns = new Map<Tensor, ByteRows | undefined>();
   const context: Context = {
     ...specification,
     module: new ModuleBuilder(),
@@ -83,6 +88,10 @@ export function generate(plan: Plan, specification: Specification): Generated {
     ),
     scalars: new Map(scalars.map((scalar, position) => [scalar, uniforms + 4 * position])),
     layoutOf: (buffer) => layouts.get(buffer) as Layout,
+    bytesOf: (buffer) => {
+      if (!standIns.has(buffer)) standIns.set(buffer, byteRows(context, buffer));
+      return standIns.get(buffer);
+    },
   };
 
   const sparseFeeds: SparseFeed[] = [];
@@ -92,10 +101,14 @@ export function generate(plan: Plan, specification: Specification): Generated {
     if (isSparse) sparseFeeds.push(sparseFeed(context, source, specification.entryCapacity));
     return methodsOf(context, kernel, `kernel ${position}`, isSparse ? sparseFeeds.at(-1)?.lists : undefined);
   });
-  const tasks = methods.flat(2);
+  const tasks = [...new Set(methods.flat(2))];
   const phaseTable = arena.allocate(8 * tasks.length);
 
-  const team = allocateTeam(context, members);
+  const team = allocateTeam(
+    context,
+    members,
+    ROOM + Math.max(...tasks.map(({ roomBytes = 0 }) => roomBytes)),
+  );
   const runShare = defineDispatch(context.module, tasks);
   context.module.export('alone', (fn, phase) => fn.call(runShare, phase, 0, 1, team.scratch));
   const isFed = !resident || sparseFeeds.length > 0;
@@ -121,6 +134,7 @@ export function generate(plan: Plan, specification: Specification): Generated {
     methods,
     tasks,
     phaseTable,
+    results: [...plan.results.values()],
     uniforms,
     denseFeeds,
     sparseFeeds,
@@ -130,8 +144,10 @@ export function generate(plan: Plan, specification: Specification): Generated {
 
 function sparseFeed(context: Context, product: Tensor, entries: number): SparseFeed {
   const [left, right] = product.operands;
-  const size = { lines: capacityOf(context, product.rows), segments: 1, entries };
-  const lists = context.arena.stateful(() => allocateLists(context, size, context.layoutOf(right).rowBytes));
+  const lines = capacityOf(context, product.rows);
+  const lists = context.arena.stateful(() =>
+    allocateLists(context, lines, entries, context.layoutOf(right).rowBytes),
+  );
   return { name: nameOf(left), lists, transposed: product.node.op === 'matmulTransposed' };
 }
 

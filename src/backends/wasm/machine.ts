@@ -58,7 +58,7 @@ export class Machine {
     this.#selfCheck?.beforeStep(conductor.work);
     conductor.step(batch.rows);
     this.#selfCheck?.afterStep();
-    if (conductor.isDueForReview) this.#review(batch);
+    if (conductor.isDueForReview) conductor.review(batch.rows, (operand) => this.#densityOf(operand, batch));
   }
 
   /** Copies a variable or an output in or out. */
@@ -109,12 +109,17 @@ export class Machine {
     return changed;
   }
 
-  #review(batch: Batch): void {
-    this.#conductor.review(batch.rows, (operand) => {
-      const shape = { rows: rowsOf(operand, batch.rows), columns: operand.columns };
-      return this.plan.sparseInputs.has(operand)
-        ? countEntries(batch.data[nameOf(operand)] as SparseMatrix, batch) / (shape.rows * shape.columns)
-        : sampleDensity(this.heap.floats, this.generated.context.layoutOf(operand), shape);
-    });
+  #densityOf(operand: Tensor, batch: Batch): number {
+    const { context } = this.generated;
+    const shape = { rows: rowsOf(operand, batch.rows), columns: operand.columns };
+    if (this.plan.sparseInputs.has(operand))
+      return countEntries(batch.data[nameOf(operand)] as SparseMatrix, batch) / (shape.rows * shape.columns);
+    // Where bytes stand in for a buffer, it may not have been filled.
+    if (context.bytesOf(operand)) {
+      const { values } = batch.data[nameOf(operand.operands[0])];
+      return sampleDensity(values, (row) => sourceRow(batch, row) * shape.columns, shape);
+    }
+    const { address, rowBytes } = context.layoutOf(operand);
+    return sampleDensity(this.heap.floats, (row) => (address + row * rowBytes) / 4, shape);
   }
 }

@@ -1,16 +1,21 @@
 import { rowsOf } from '../../graph/interpreter.js';
 import type { Tensor } from '../../graph/tensor.js';
-import { columnOffset, FLOAT } from './arena.js';
+import { CACHE_LINE, columnOffset, FLOAT, PANEL, roundUp } from './arena.js';
 import type { FunctionBuilder } from './assembler/function.js';
+import { at, load } from './assembler/memory.js';
 import { type Int, int } from './assembler/values.js';
 import { BLOCK_BYTES } from './blocks.js';
-import { denseCost, dotsCost, type ProductSize, sparseCost } from './costs.js';
+import type { ByteRows } from './byte-rows.js';
+import { denseCost, dotsCost, maskingCost, type ProductSize, sparseCost } from './costs.js';
 import { type Context, capacityOf, rowCount } from './kernels/context.js';
 import { denseBlock } from './kernels/dense.js';
 import { dotBlock } from './kernels/dots.js';
-import { BOUNDS_BYTES, type Lists, SEGMENT } from './kernels/lists.js';
+import { BOUNDS_BYTES, type Lists } from './kernels/lists.js';
 import { paddedWidth } from './kernels/map.js';
-import { sparseBlock } from './kernels/sparse.js';
+import { MASK_BYTES, MASK_ROW_BYTES, MASK_TERMS, masker } from './kernels/masks.js';
+import { cellBytes, type Operand, splatCell } from './kernels/operand.js';
+import { sparseBlock, type Terms } from './kernels/sparse.js';
+import { transposeBlock } from './kernels/transpose.js';
 import type { Conditions } from './task.js';
 
 /** A product as the kernels see it: single values of `left` times vectors of `right`. */
@@ -31,17 +36,26 @@ interface Piece {
   /** The panel's width, without padding. */
   readonly columns: number;
   readonly target: Int;
+  readonly room: Int;
 }
 
 /** Fills a block with part of a product. */
 export interface Multiplier {
-  readonly lists?: Lists;
+  readonly skips?: Tensor;
+  /** What it reads in place of an operand. */
+  readonly standIn?: { readonly operand: Tensor; readonly bytes: ByteRows };
+  readonly roomBytes?: number;
+  /** Work on a block of lines that serves all of its panels. */
+  prepare?(fn: FunctionBuilder, piece: Pick<Piece, 'line' | 'lines' | 'room'>): void;
   emit(fn: FunctionBuilder, piece: Piece): void;
   cost(conditions: Conditions): number;
 }
 
 /** Beyond this many terms, a dense product goes in parts, so that its operands stay in cache. */
 const MAX_DEPTH = { rows: 1024, columns: 256 };
+
+/** A sparse one goes in parts this long, so that the rows of a panel that it picks from stay in L1. */
+const SEGMENT = 128;
 
 export function sizeOf({ left, right, transposed }: Form, batchRows: number): ProductSize {
   const lines = transposed ? left.columns : rowsOf(left, batchRows);
@@ -70,27 +84,92 @@ export function denseMultiplier(context: Context, form: Form): Multiplier {
   };
 }
 
-export function sparseMultiplier(context: Context, form: Form, lists: Lists, segmented: boolean): Multiplier {
+/** Skips the zeros of the left side, which it masks first. */
+export function sparseMultiplier(context: Context, form: Form): Multiplier {
+  const bytes = context.bytesOf(form.left);
+  const left: Operand = bytes ?? context.layoutOf(form.left);
   const right = context.layoutOf(form.right);
-  const part = segmented ? SEGMENT : 2 ** 30;
+  const { transposed } = form;
+  const termBytes = cellBytes(left);
+  const maxDepth = roundUp(capacityOf(context, form.right.rows), MASK_TERMS);
+  const masksBytes = maxDepth * MASK_BYTES;
+  // Columns are turned into rows first, since values that lie far apart would crowd the cache.
+  const lineBytes = transposed ? maxDepth * termBytes + CACHE_LINE : left.rowBytes;
+  const valuesOf = (line: Int, room: Int): Int =>
+    transposed ? room.add(masksBytes) : line.mul(lineBytes).add(left.address);
+  const terms: Terms = {
+    name: `${lineBytes} ${termBytes} ${right.rowBytes} ${left.scale}`,
+    each: (fn, { index, left: corner, right: strip, depth, line }, use) => {
+      const [values, rows] = [fn.let(line.mul(lineBytes).add(corner)), fn.let(strip)];
+      const first = fn.let(line.mul(MASK_BYTES).add(index));
+      fn.for(first, depth.mul(MASK_BYTES).add(first), MASK_ROW_BYTES, (mask) => {
+        fn.forBits(load.bits(at(mask)), (term) =>
+          use(
+            term.mul(right.rowBytes).add(rows),
+            splatCell(context, left, at(term.mul(termBytes).add(values))),
+          ),
+        );
+        values.set(values.add(MASK_TERMS * termBytes));
+        rows.set(rows.add(MASK_TERMS * right.rowBytes));
+      });
+    },
+  };
   return {
-    lists,
+    skips: form.left,
+    standIn: bytes && { operand: form.left, bytes },
+    roomBytes: masksBytes + (transposed ? PANEL * lineBytes : 0),
+    prepare: (fn, { line, lines, room }) => {
+      const depth = rowCount(context, form.right);
+      const values = valuesOf(line, room);
+      if (transposed) {
+        const transpose = transposeBlock(context, left.rowBytes, lineBytes, termBytes);
+        fn.call(transpose, line.mul(termBytes).add(left.address), values, depth, lines);
+      }
+      fn.call(masker(context, lineBytes, termBytes, termBytes === FLOAT), values, lines, depth, room);
+    },
     cost: ({ batchRows, densityOf }) => {
       const size = sizeOf(form, batchRows);
-      return sparseCost(context, size, densityOf(form.left), Math.ceil(size.depth / part));
+      return (
+        maskingCost(size, termBytes, transposed) +
+        sparseCost(context, size, densityOf(form.left), Math.ceil(size.depth / MASK_TERMS))
+      );
     },
-    emit: (fn, { line, lines, column, columns, target }) =>
-      forParts(context, fn, form, part, (term, _, accumulates) => {
-        const bounds = term.div(part).mul(lists.lines).add(line).mul(BOUNDS_BYTES).add(lists.bounds);
-        const panel = columnOffset(right, column).add(right.address);
+    emit: (fn, { line, lines, column, columns, target, room }) => {
+      forParts(context, fn, form, SEGMENT, (term, depth, accumulates) =>
         fn.call(
-          sparseBlock(context, lists, Math.ceil(columns / context.lanes), accumulates),
-          bounds,
-          panel,
+          sparseBlock(context, terms, Math.ceil(columns / context.lanes), accumulates),
+          term.mul(MASK_BYTES).add(room),
+          term.mul(termBytes).add(valuesOf(line, room)),
+          columnOffset(right, column).add(term.mul(right.rowBytes)).add(right.address),
           target,
           lines,
-        );
-      }),
+          depth,
+        ),
+      );
+    },
+  };
+}
+
+/** For a left side that is a sparse input. */
+export function inputMultiplier(context: Context, form: Form, { bounds, valueDistance }: Lists): Multiplier {
+  const right = context.layoutOf(form.right);
+  const terms: Terms = {
+    name: `input ${valueDistance}`,
+    each: (fn, { index, right: strip, line }, use) => {
+      const bound = fn.let(line.mul(BOUNDS_BYTES).add(index));
+      fn.for(load.int(at(bound)), load.int(at(bound, 4)), FLOAT, (entry) =>
+        use(load.int(at(entry)).add(strip), load.splat(at(entry, valueDistance))),
+      );
+    },
+  };
+  return {
+    skips: form.left,
+    cost: ({ batchRows, densityOf }) => sparseCost(context, sizeOf(form, batchRows), densityOf(form.left), 1),
+    emit: (fn, { line, lines, column, columns, target }) => {
+      const block = sparseBlock(context, terms, Math.ceil(columns / context.lanes), false);
+      const panel = columnOffset(right, column).add(right.address);
+      fn.call(block, line.mul(BOUNDS_BYTES).add(bounds), 0, panel, target, lines, 0);
+    },
   };
 }
 

@@ -1,25 +1,24 @@
-import { rowsOf } from '../../graph/interpreter.js';
-import { BATCH } from '../../graph/primitives.js';
 import type { Tensor } from '../../graph/tensor.js';
-import { type Kernel, ROW_DOTS, readsOf, writesOf } from '../../plan/plan.js';
+import { type Kernel, loadsOf, ROW_DOTS, writesOf } from '../../plan/plan.js';
 import { FLOAT, PANEL, PANEL_BYTES } from './arena.js';
-import type { FunctionBuilder } from './assembler/function.js';
+import type { FunctionBuilder, Local } from './assembler/function.js';
 import { type Int, int } from './assembler/values.js';
-import { BLOCK_BYTES, type Block, forBlocks, splitsByRows, withWidth } from './blocks.js';
-import { listingCost, mapCost, transposeCost } from './costs.js';
-import { type Context, capacityOf, rowCount, shareOf } from './kernels/context.js';
-import { allocateFullLists, type Lists, listBuilder } from './kernels/lists.js';
+import { BLOCK_BYTES, type Block, forBlocks, ROOM, splitsByRows, withWidth } from './blocks.js';
+import { mapCost, transposeCost } from './costs.js';
+import { type Context, capacityOf } from './kernels/context.js';
+import type { Lists } from './kernels/lists.js';
 import { mapFunction } from './kernels/map.js';
 import { transposeBlock } from './kernels/transpose.js';
 import {
   denseMultiplier,
   dotMultiplier,
   type Form,
+  inputMultiplier,
   type Multiplier,
   sizeOf,
   sparseMultiplier,
 } from './multipliers.js';
-import { type Method, ROW_GRAIN, type Task } from './task.js';
+import type { Method, Task } from './task.js';
 
 /** The ways to run a kernel that starts with a product. `inputLists` hold a left side that is a sparse input. */
 export function productMethods(context: Context, kernel: Kernel, name: string, inputLists?: Lists): Method[] {
@@ -27,39 +26,39 @@ export function productMethods(context: Context, kernel: Kernel, name: string, i
   const transposed = kernel.source?.node.op === 'matmulTransposed';
   const direct: Form = { left, right, transposed, swapped: false };
   const only = (multiplier: Multiplier): Method[] => [
-    [productTask(context, kernel, name, direct, multiplier)],
+    productMethod(context, kernel, name, direct, multiplier),
   ];
-  if (inputLists) return only(sparseMultiplier(context, direct, inputLists, false));
+  if (inputLists) return only(inputMultiplier(context, direct, inputLists));
   if (kernel.source?.node === ROW_DOTS) return only(dotMultiplier(context, direct));
   // A column sum is all ones on the left, and an outer product of single rows is all epilogue.
   const isPlain = transposed && (left.columns === 1 || capacityOf(context, left.rows) === 1);
   const forms =
     transposed && !isPlain ? [direct, { left: right, right: left, transposed, swapped: true }] : [direct];
   return forms.flatMap((form) => {
-    const methods = [[productTask(context, kernel, name, form, denseMultiplier(context, form))]];
-    const { lines, depth, width } = sizeOf(form, context.capacity);
-    if (isPlain || width < 2 * context.lanes || depth < 8) return methods;
-    const lists = allocateFullLists(context, lines, depth, context.layoutOf(form.right).rowBytes);
-    const multiplier = sparseMultiplier(context, form, lists, true);
-    return [
-      ...methods,
-      [listingTask(context, form, lists), productTask(context, kernel, name, form, multiplier)],
-    ];
+    const methods = [productMethod(context, kernel, name, form, denseMultiplier(context, form))];
+    const { depth, width } = sizeOf(form, context.capacity);
+    if (isPlain || width <= context.lanes || depth < 8) return methods;
+    return [...methods, productMethod(context, kernel, name, form, sparseMultiplier(context, form))];
   });
 }
 
-function productTask(
+function productMethod(
   context: Context,
   kernel: Kernel,
   name: string,
   form: Form,
   multiplier: Multiplier,
-): Task {
+): Method {
   const { shape } = kernel;
   const epilogue = mapFunction(context, kernel, `${name} epilogue`);
   const byRows = splitsByRows(context, kernel.source as Tensor);
 
-  const fillBlock = (fn: FunctionBuilder, { row, rows, column, bytes }: Block, scratch: Int): void => {
+  const fillBlock = (
+    fn: FunctionBuilder,
+    { row, rows, column, bytes }: Block,
+    scratch: Int,
+    prepared: Local<Int>,
+  ): void => {
     const piece = form.swapped
       ? {
           line: column.shr(2),
@@ -67,54 +66,54 @@ function productTask(
           column: row.mul(FLOAT),
         }
       : { line: row, lines: rows, column };
+    const room = scratch.add(ROOM);
+    if (multiplier.prepare) {
+      fn.if(prepared.differs(piece.line), () => multiplier.prepare?.(fn, { ...piece, room }));
+      prepared.set(piece.line);
+    }
     const target = form.swapped ? scratch.add(BLOCK_BYTES) : scratch;
     withWidth(fn, form.swapped ? shape.rows : shape.columns, piece.column, (columns) =>
-      multiplier.emit(fn, { ...piece, columns, target }),
+      multiplier.emit(fn, { ...piece, columns, target, room }),
     );
     if (form.swapped)
       fn.call(transposeBlock(context, PANEL_BYTES, PANEL_BYTES), target, scratch, bytes.shr(2), rows);
   };
 
-  const variant = `${name} ${multiplier.lists ? 'sparse' : 'dense'}${form.swapped ? ' swapped' : ''}`;
+  const variant = `${name} ${multiplier.skips ? 'sparse' : 'dense'}${form.swapped ? ' swapped' : ''}`;
   const run = context.module.define(variant, (fn, share, shares, scratch) => {
-    forBlocks(context, fn, { shape, byRows, share, shares }, (block) => {
-      fillBlock(fn, block, scratch);
-      fn.call(
-        epilogue,
-        block.row,
-        block.row.add(block.rows),
-        block.column,
-        block.column.add(block.bytes),
-        scratch,
-      );
-    });
+    const prepared = fn.let(-1);
+    forBlocks(
+      context,
+      fn,
+      { shape, byRows, rowsFirst: !!multiplier.prepare && !form.swapped, share, shares },
+      (block) => {
+        fillBlock(fn, block, scratch, prepared);
+        fn.call(
+          epilogue,
+          block.row,
+          block.row.add(block.rows),
+          block.column,
+          block.column.add(block.bytes),
+          scratch,
+        );
+      },
+    );
   });
-  return {
+  const { standIn } = multiplier;
+  const operands = [form.left, form.right].map((operand) =>
+    operand === standIn?.operand ? standIn.bytes.gather.writes[0] : operand,
+  );
+  const task: Task = {
     run,
-    reads: new Set([...readsOf(kernel), ...(multiplier.lists ? [multiplier.lists] : [])]),
+    reads: new Set([...operands, ...loadsOf(kernel)]),
     writes: writesOf(kernel),
-    skips: multiplier.lists && form.left,
+    skips: multiplier.skips,
+    roomBytes: multiplier.roomBytes,
     byRows,
     cost: (conditions) =>
       multiplier.cost(conditions) +
       mapCost(context, kernel, conditions.batchRows) +
       (form.swapped ? transposeCost(shape.rows * shape.columns) : 0),
   };
-}
-
-function listingTask(context: Context, form: Form, lists: Lists): Task {
-  const { left, right, transposed } = form;
-  const builder = listBuilder(context, context.layoutOf(left), transposed, lists);
-  const run = context.module.define(`listing ${lists.bounds}`, (fn, share, shares, scratch) => {
-    const lines = transposed ? int(left.columns) : rowCount(context, left);
-    const range = shareOf(fn, lines, share, shares, ROW_GRAIN);
-    fn.call(builder, ...range, rowCount(context, right), scratch);
-  });
-  return {
-    run,
-    reads: new Set([left]),
-    writes: [lists],
-    byRows: !transposed && left.rows === BATCH,
-    cost: ({ batchRows }) => listingCost(rowsOf(left, batchRows) * left.columns, transposed),
-  };
+  return standIn ? [standIn.bytes.gather, task] : [task];
 }

@@ -28,6 +28,19 @@ export function cheapestMethod(methods: readonly Method[], conditions: Condition
   return methods[costs.indexOf(Math.min(...costs))];
 }
 
+/** The tasks that `results` depend on, each once. Which they are depends on the methods. */
+export function neededTasks(methods: readonly Method[], results: readonly Resource[]): Task[] {
+  const wanted = new Set(results);
+  return [...new Set(methods.flat())]
+    .reverse()
+    .filter(({ reads, writes }) => {
+      const isNeeded = writes.some((resource) => wanted.has(resource));
+      if (isNeeded) for (const resource of reads) wanted.add(resource);
+      return isNeeded;
+    })
+    .reverse();
+}
+
 /** Puts each task, given in program order, in the earliest phase that its dependencies allow. */
 export function schedule(tasks: readonly Task[], conditions: Conditions): Phase[] {
   const groups: Task[][] = [];

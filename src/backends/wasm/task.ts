@@ -1,9 +1,9 @@
 import type { Tensor } from '../../graph/tensor.js';
+import type { Layout } from './arena.js';
 import type { Callable } from './assembler/function.js';
-import type { Lists } from './kernels/lists.js';
 
 /** What tasks read and write. */
-export type Resource = Tensor | Lists;
+export type Resource = Tensor | Layout;
 
 /** What a step is like at the moment, as far as its cost goes. */
 export interface Conditions {
@@ -22,6 +22,8 @@ export interface Task {
   readonly byRows: boolean;
   /** The operand whose zeros it skips, if any. */
   readonly skips?: Tensor;
+  /** What it needs of a thread's scratch, beyond the blocks. */
+  readonly roomBytes?: number;
   /** An estimate, in cycles of one core. */
   cost(conditions: Conditions): number;
 }

@@ -1,6 +1,6 @@
 import { bytes, type Code, list, unsigned } from './encoding.js';
 import { type Address, shifted, store } from './memory.js';
-import { codeOf, I32, Int, type IntLike, int, V128, Vec } from './values.js';
+import { Bits, codeOf, I32, I64, Int, type IntLike, int, V128, Vec } from './values.js';
 
 export type Local<T extends Int | Vec> = T & { set(value: T extends Int ? IntLike : Vec): void };
 
@@ -44,7 +44,7 @@ export class FunctionBuilder {
     return local;
   }
 
-  store(address: Address, value: Vec | IntLike): void {
+  store(address: Address, value: Vec | Bits | IntLike): void {
     this.do(store(address, value));
   }
 
@@ -90,6 +90,17 @@ export class FunctionBuilder {
     this.while(counter.below(limit), () => {
       body(counter);
       counter.set(counter.add(step));
+    });
+  }
+
+  /** Runs `body` with the position of each bit that is set, lowest first. */
+  forBits(bits: Bits, body: (position: Int) => void): void {
+    const index = this.#declare(I64);
+    const [rest, setRest] = [new Bits(LOCAL_GET + index), assigner(this, index)];
+    setRest(bits);
+    this.while(rest.hasAny, () => {
+      body(this.let(rest.first));
+      setRest(rest.withoutFirst);
     });
   }
 
@@ -157,6 +168,6 @@ class VecLocal extends Vec {
   }
 }
 
-function assigner(fn: FunctionBuilder, index: Code): (value: Vec | IntLike) => void {
+function assigner(fn: FunctionBuilder, index: Code): (value: Vec | Bits | IntLike) => void {
   return (value) => fn.do(codeOf(value) + LOCAL_SET + index);
 }

@@ -1,5 +1,5 @@
 import { bytes, type Code, signed, unsigned } from './encoding.js';
-import { codeOf, Int, type IntLike, simdOpcode, Vec } from './values.js';
+import { Bits, codeOf, Int, type IntLike, simdOpcode, Vec } from './values.js';
 
 /** A computed part and a constant part. V8 folds the constant into the instruction, and pairs vectors by it. */
 export interface Address {
@@ -15,14 +15,16 @@ export function shifted({ base, offset }: Address, bytes: number): Address {
   return { base, offset: offset + bytes };
 }
 
-/** Alignment is only a hint, save for atomics, which must state 4 bytes. */
-function access(opcode: Code, { base, offset }: Address, operands: Code = ''): Code {
-  return codeOf(base) + operands + opcode + bytes(2) + unsigned(offset);
+/** Alignment is only a hint, save for atomics, which must state 4 bytes. It may not exceed the size. */
+function access(opcode: Code, { base, offset }: Address, operands: Code = '', alignment = 2): Code {
+  return codeOf(base) + operands + opcode + bytes(alignment) + unsigned(offset);
 }
 
 export const load = {
   int: (address: Address): Int => new Int(access(bytes(0x28), address)),
+  byte: (address: Address): Int => new Int(access(bytes(0x2d), address, '', 0)),
   vector: (address: Address): Vec => new Vec(access(simdOpcode(0x00), address)),
+  bits: (address: Address): Bits => new Bits(access(bytes(0x29), address)),
   /** Eight bytes, each widened to 16 bits. */
   bytes: (address: Address): Vec => new Vec(access(simdOpcode(0x02), address)),
   splat: (address: Address): Vec => new Vec(access(simdOpcode(0x09), address)),
@@ -30,8 +32,21 @@ export const load = {
     new Vec(access(simdOpcode(0x56), address, into.code) + bytes(lane)),
 };
 
-export function store(address: Address, value: Vec | IntLike): Code {
-  return access(value instanceof Vec ? simdOpcode(0x0b) : bytes(0x36), address, codeOf(value));
+export function store(address: Address, value: Vec | Bits | IntLike): Code {
+  return access(
+    value instanceof Vec ? simdOpcode(0x0b) : bytes(value instanceof Bits ? 0x37 : 0x36),
+    address,
+    codeOf(value),
+  );
+}
+
+/** Stores the low 16 bits. */
+export function storeShort(address: Address, value: Int): Code {
+  return access(bytes(0x3b), address, value.code, 1);
+}
+
+export function storeHalf(address: Address, value: Vec, half: number): Code {
+  return access(simdOpcode(0x5b), address, value.code) + bytes(half);
 }
 
 export function storeFirstLane(address: Address, value: Vec): Code {

@@ -1,6 +1,7 @@
 import { bytes, type Code, signed, unsigned } from './encoding.js';
 
 export const I32 = bytes(0x7f);
+export const I64 = bytes(0x7e);
 export const V128 = bytes(0x7b);
 
 export type IntLike = Int | number;
@@ -62,10 +63,6 @@ export class Int {
     return this.#with(bits, 0x76);
   }
 
-  countOnes(): Int {
-    return new Int(this.code + bytes(0x69));
-  }
-
   #with(other: IntLike, opcode: number): Int {
     return new Int(this.code + codeOf(other) + bytes(opcode));
   }
@@ -75,8 +72,38 @@ export function int(value: IntLike): Int {
   return typeof value === 'number' ? new Int(codeOf(value)) : value;
 }
 
-export function codeOf(value: Vec | IntLike): Code {
+export function codeOf(value: Vec | Bits | IntLike): Code {
   return typeof value === 'number' ? bytes(0x41) + signed(value) : value.code;
+}
+
+const ONE_64 = bytes(0x42, 1);
+
+/** A 64-bit expression, as a set of bits. */
+export class Bits {
+  readonly code: Code;
+
+  constructor(code: Code) {
+    this.code = code;
+  }
+
+  get hasAny(): Int {
+    return new Int(this.code + bytes(0x42, 0, 0x52));
+  }
+
+  /** The position of the lowest bit that is set. */
+  get first(): Int {
+    return new Int(this.code + bytes(0x7a, 0xa7));
+  }
+
+  /** x & (x - 1) */
+  get withoutFirst(): Bits {
+    return new Bits(this.code + this.code + ONE_64 + bytes(0x7d, 0x83));
+  }
+
+  /** x & ((1 << count) - 1), for a `count` below 64. */
+  lowest(count: Int): Bits {
+    return new Bits(this.code + ONE_64 + count.code + bytes(0xad, 0x86) + ONE_64 + bytes(0x7d, 0x83));
+  }
 }
 
 /** A 128-bit vector expression. */
@@ -97,6 +124,13 @@ export function simdOpcode(opcode: number): Code {
 function vectorOp(opcode: number): (...operands: (Vec | Int)[]) => Vec {
   const instruction = simdOpcode(opcode);
   return (a, b, c) => new Vec(a.code + (b?.code ?? '') + (c?.code ?? '') + instruction);
+}
+
+/** `source` gives each byte's place among the 32 of `a` and `b`. */
+function shuffle(a: Vec, b: Vec, source: (byte: number) => number): Vec {
+  return new Vec(
+    a.code + b.code + simdOpcode(0x0d) + bytes(...Array.from({ length: 16 }, (_, at) => source(at))),
+  );
 }
 
 export const f32x4 = {
@@ -127,17 +161,21 @@ export const i32x4 = {
   mul: vectorOp(0xb5),
   fromLowWords: vectorOp(0xa9),
   fromHighWords: vectorOp(0xaa),
-  /** The sign bit of each lane. */
-  bitmask: (vector: Vec): Int => new Int(vector.code + simdOpcode(0xa4)),
+
   lane: (vector: Vec, lane: number): Int => new Int(vector.code + simdOpcode(0x1b) + bytes(lane)),
   /** Picks lanes 0 to 3 from `a`, and 4 to 7 from `b`. */
   shuffle: (a: Vec, b: Vec, lanes: readonly number[]): Vec =>
-    new Vec(
-      a.code +
-        b.code +
-        simdOpcode(0x0d) +
-        bytes(...lanes.flatMap((lane) => [0, 1, 2, 3].map((byte) => lane * 4 + byte))),
-    ),
+    shuffle(a, b, (byte) => lanes[byte >> 2] * 4 + (byte & 3)),
+};
+
+export const i8x16 = {
+  eq: vectorOp(0x23),
+
+  /** The 16-bit lanes of two vectors, clamped to bytes. */
+  narrow: vectorOp(0x65),
+
+  /** The sign bit of each lane. */
+  bitmask: (vector: Vec): Int => new Int(vector.code + simdOpcode(0x64)),
 };
 
 export const v128 = {
@@ -148,6 +186,7 @@ export const v128 = {
   xor: vectorOp(0x51),
   /** Bits of the first operand where the third has ones, else of the second. */
   select: vectorOp(0x52),
-  swizzle: vectorOp(0x0e),
-  relaxedSwizzle: vectorOp(0x100),
+  /** Cells of `size` bytes from `a` and `b` by turns, from their low (0) or high (1) halves. */
+  interleave: (a: Vec, b: Vec, size: number, half: number): Vec =>
+    shuffle(a, b, (byte) => 8 * half + (byte & size ? 16 : 0) + ((byte >> 1) & -size) + (byte % size)),
 };

@@ -5,6 +5,7 @@ import type { FunctionBuilder } from '../assembler/function.js';
 import { at, load } from '../assembler/memory.js';
 import type { ModuleBuilder } from '../assembler/module.js';
 import { f32x4, type Int, int, type Vec } from '../assembler/values.js';
+import type { ByteRows } from '../byte-rows.js';
 import type { Features } from '../features.js';
 
 /** Where the rows of a dense input lie, unpadded. The address itself is in memory, at `pointer`. */
@@ -29,6 +30,8 @@ export interface Context extends Features {
   /** The address of each uniform, and of the key of each random tensor. */
   readonly scalars: ReadonlyMap<Tensor, number>;
   layoutOf(buffer: Tensor): Layout;
+  /** What can stand in for a buffer that is just a scaled input of bytes. */
+  bytesOf(buffer: Tensor): ByteRows | undefined;
 }
 
 export function capacityOf({ capacity }: Context, rows: number): number {

@@ -2,7 +2,7 @@ import { CACHE_LINE } from '../arena.js';
 import type { Callable, FunctionBuilder } from '../assembler/function.js';
 import { type Address, at, atomic, load, TIMED_OUT } from '../assembler/memory.js';
 import type { Int, IntLike } from '../assembler/values.js';
-import { SCRATCH_BYTES } from '../blocks.js';
+
 import type { Context } from './context.js';
 
 // The calling thread leads: it posts one phase at a time, split into a share for each member. A member claims
@@ -19,6 +19,7 @@ export interface TeamLayout {
   /** For each member, whether a thread has been started for it and has not left. */
   readonly present: number;
   readonly scratch: number;
+  readonly scratchBytes: number;
 }
 
 /** Two lines, because processors fetch them in pairs. */
@@ -30,14 +31,15 @@ const STATE_BYTES = 2 * CACHE_LINE;
 const SPINS = { resident: 300_000, fed: 1_500_000 };
 const IDLE_MILLISECONDS = 1000;
 
-export function allocateTeam({ arena }: Context, members: number): TeamLayout {
+export function allocateTeam({ arena }: Context, members: number, scratchBytes: number): TeamLayout {
   return {
     members,
     ticket: arena.allocate(CACHE_LINE),
     states: arena.allocate(members * STATE_BYTES),
     dismissed: arena.allocate(4),
     present: arena.allocate(members * 4),
-    scratch: arena.allocate(members * SCRATCH_BYTES),
+    scratch: arena.allocate(members * scratchBytes),
+    scratchBytes,
   };
 }
 
@@ -54,7 +56,7 @@ export function defineTeam(
   const sleepers = at(0, arena.allocate(4));
   const leaderSleeps = at(0, arena.allocate(4));
   const stateOf = (share: Int): Address => at(share.mul(STATE_BYTES), team.states);
-  const scratchOf = (member: Int): Int => member.mul(SCRATCH_BYTES).add(team.scratch);
+  const scratchOf = (member: Int): Int => member.mul(team.scratchBytes).add(team.scratch);
 
   const claimShares = module.define('claim shares', (fn, member, current) => {
     fn.for(0, team.members - 1, 1, (turn) => {

@@ -1,30 +1,41 @@
 import { FLOAT } from '../arena.js';
 import type { Callable } from '../assembler/function.js';
-import { at, load } from '../assembler/memory.js';
-import { i32x4, type Vec } from '../assembler/values.js';
+import { at, load, storeHalf } from '../assembler/memory.js';
+import { type Vec, v128 } from '../assembler/values.js';
 import { type Context, times } from './context.js';
 
-/** `(source, target, rows, columns)`, where the counts are the source's and are taken up to multiples of 4. */
-export function transposeBlock(context: Context, sourceRowBytes: number, targetRowBytes: number): Callable {
+/**
+ * `(source, target, rows, columns)`, where the counts are the source's. They are taken up to whole tiles: 4 x 4
+ * floats, or 8 x 16 bytes.
+ */
+export function transposeBlock(
+  context: Context,
+  sourceRowBytes: number,
+  targetRowBytes: number,
+  cellBytes = FLOAT,
+): Callable {
+  const [height, width] = [cellBytes === FLOAT ? 4 : 8, 16 / cellBytes];
   return context.module.define(
-    `transpose ${sourceRowBytes} ${targetRowBytes}`,
+    `transpose ${sourceRowBytes} ${targetRowBytes} ${cellBytes}`,
     (fn, source, target, rows, columns) => {
-      const mix = (a: Vec, b: Vec, lanes: number[]): Vec => fn.let(i32x4.shuffle(a, b, lanes));
-      fn.for(0, columns, 4, (column) => {
-        const from = fn.let(source.add(column.mul(FLOAT)));
-        const to = fn.let(target.add(column.mul(targetRowBytes)));
-        const end = fn.let(to.add(rows.mul(FLOAT)));
-        fn.doWhile(() => {
-          const [a, b, c, d] = times(4, (row) => fn.let(load.vector(at(from, row * sourceRowBytes))));
-          for (const half of [0, 2]) {
-            const interleaved = [half, half + 4, half + 1, half + 5];
-            const [upper, lower] = [mix(a, b, interleaved), mix(c, d, interleaved)];
-            fn.store(at(to, half * targetRowBytes), mix(upper, lower, [0, 1, 4, 5]));
-            fn.store(at(to, (half + 1) * targetRowBytes), mix(upper, lower, [2, 3, 6, 7]));
+      fn.for(0, columns, width, (column) => {
+        const from = fn.let(source.add(column.mul(cellBytes)));
+        const start = fn.let(target.add(column.mul(targetRowBytes)));
+        fn.for(start, start.add(rows.mul(cellBytes)), height * cellBytes, (to) => {
+          let tile: Vec[] = times(height, (row) => fn.let(load.vector(at(from, row * sourceRowBytes))));
+          // Each perfect shuffle moves one bit of a cell's row number into its place in the vector.
+          for (let rounds = height; rounds > 1; rounds /= 2) {
+            tile = times(height, (row) =>
+              fn.let(v128.interleave(tile[row >> 1], tile[(row + height) >> 1], cellBytes, row & 1)),
+            );
           }
-          from.set(from.add(4 * sourceRowBytes));
-          to.set(to.add(16));
-        }, to.below(end));
+          for (let row = 0; row < width; row++) {
+            const address = at(to, row * targetRowBytes);
+            if (width === height) fn.store(address, tile[row]);
+            else fn.do(storeHalf(address, tile[row >> 1], row & 1));
+          }
+          from.set(from.add(height * sourceRowBytes));
+        });
       });
     },
   );
