@@ -29,18 +29,22 @@ function copy(source: Float32Array, from: number, target: Float32Array, to: numb
   else for (let at = 0; at < length; at++) target[to + at] = source[from + at];
 }
 
-/** The share of cells that are not zero, from an evenly spread sample. */
+/** The share of runs of cells that are not all zero, from an evenly spread sample. */
 export function sampleDensity(
   values: ArrayLike<number>,
   startOf: (row: number) => number,
   { rows, columns }: Shape,
+  run: number,
 ): number {
   let found = 0;
   for (let sample = 0; sample < DENSITY_SAMPLES; sample++) {
     const row = Math.floor((sample * rows) / DENSITY_SAMPLES);
     // Steps of the golden ratio fall in with no pattern of the columns.
-    const column = Math.floor(((sample * 0.618034) % 1) * columns);
-    if (values[startOf(row) + column] !== 0) found++;
+    const column = Math.floor(((sample * 0.618034) % 1) * Math.floor(columns / run)) * run;
+    let cell = startOf(row) + column;
+    const end = cell + run;
+    while (cell < end && values[cell] === 0) cell++;
+    if (cell < end) found++;
   }
   return found / DENSITY_SAMPLES;
 }

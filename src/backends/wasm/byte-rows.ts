@@ -9,6 +9,7 @@ import { ROW_GRAIN, type Task } from './task.js';
 
 /** A batch of an input, gathered but not widened: a quarter of the size of the floats that it can stand in for. */
 export interface ByteRows extends Operand {
+  readonly scale: number;
   readonly gather: Task;
 }
 

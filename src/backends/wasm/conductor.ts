@@ -1,8 +1,7 @@
-import type { Tensor } from '../../graph/tensor.js';
 import type { Generated } from './generate.js';
 import { cheapestMethod, neededTasks, type Phase, schedule } from './schedule.js';
 import { SoloTrial } from './solo-trial.js';
-import type { Method } from './task.js';
+import type { Method, Zeros } from './task.js';
 import { Team } from './team.js';
 
 /** Methods are reconsidered after this many cycles of work, about 10 ms, and more often at the start. */
@@ -19,7 +18,7 @@ export class Conductor {
   readonly #alone: (phase: number) => void;
   readonly #team?: Team;
   readonly #trial?: SoloTrial;
-  readonly #densities = new Map<Tensor, number>();
+  readonly #densities = new Map<Zeros, number>();
   #methods: readonly Method[];
   #phases: readonly (Phase & { readonly address: number })[] = [];
   #scheduledRows = 0;
@@ -61,12 +60,12 @@ export class Conductor {
     return this.work >= this.#reviewAt;
   }
 
-  /** Picks methods anew. `measure` gives the share of an operand's cells that the last step left non-zero. */
-  review(batchRows: number, measure: (operand: Tensor) => number): void {
+  /** Picks methods anew. `measure` gives the share of runs that the last step left non-zero. */
+  review(batchRows: number, measure: (zeros: Zeros) => number): void {
     this.#reviewAt = this.work + Math.min(this.work, WORK_BETWEEN_REVIEWS);
-    for (const operand of this.#generated.skippable) {
-      const now = measure(operand);
-      this.#densities.set(operand, (now + (this.#densities.get(operand) ?? now)) / 2);
+    for (const zeros of this.#generated.skippable) {
+      const now = measure(zeros);
+      this.#densities.set(zeros, (now + (this.#densities.get(zeros) ?? now)) / 2);
     }
     this.#reschedule(batchRows);
   }
@@ -80,7 +79,7 @@ export class Conductor {
     const { tasks, phaseTable, methods, results } = this.#generated;
     const conditions = {
       batchRows,
-      densityOf: (operand: Tensor): number => this.#densities.get(operand) ?? 1,
+      densityOf: (zeros: Zeros): number => this.#densities.get(zeros) ?? 1,
     };
     const chosen = methods.map((choices, kernel) =>
       cheapestMethod(choices, conditions, this.#methods[kernel]),

@@ -18,7 +18,7 @@ import { allocateTeam, defineTeam, type TeamLayout } from './kernels/team.js';
 import { layOut } from './layouts.js';
 import { methodsOf } from './methods.js';
 
-import type { Method, Task } from './task.js';
+import type { Method, Task, Zeros } from './task.js';
 
 /** What a module is specialised to. A batch outside of it needs a new one. */
 export interface Specification extends Features {
@@ -44,8 +44,8 @@ export interface Generated {
   readonly phaseTable: number;
   /** What a step must leave behind. */
   readonly results: readonly Tensor[];
-  /** The operands whose zeros some method skips. */
-  readonly skippable: ReadonlySet<Tensor>;
+  /** The zeros that some method skips. */
+  readonly skippable: readonly Zeros[];
   readonly uniforms: number;
   readonly denseFeeds: readonly DenseFeed[];
   readonly sparseFeeds: readonly SparseFeed[];
@@ -124,7 +124,7 @@ export function generate(plan: Plan, specification: Specification): Generated {
   });
   const memory = { initial: arena.pages, maximum: arena.pages, shared: members > 1 };
   const bytes = context.module.encode(memory);
-  const skippable = new Set(tasks.flatMap(({ skips }) => skips ?? []));
+  const skippable = tasks.flatMap(({ skips }) => skips ?? []);
   return {
     mayBeQuickerAlone: work < MAX_COST_ALONE,
     skippable,

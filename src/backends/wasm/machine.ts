@@ -10,6 +10,7 @@ import { Conductor } from './conductor.js';
 import { feedDense, feedSparse, type Heap } from './feed.js';
 import { type Generated, generate, type Specification } from './generate.js';
 import { SelfCheck } from './self-check.js';
+import type { Zeros } from './task.js';
 
 /** One generated module and its memory: takes batches in, and gives results out. */
 export class Machine {
@@ -58,7 +59,7 @@ export class Machine {
     this.#selfCheck?.beforeStep(conductor.work);
     conductor.step(batch.rows);
     this.#selfCheck?.afterStep();
-    if (conductor.isDueForReview) conductor.review(batch.rows, (operand) => this.#densityOf(operand, batch));
+    if (conductor.isDueForReview) conductor.review(batch.rows, (zeros) => this.#densityOf(zeros, batch));
   }
 
   /** Copies a variable or an output in or out. */
@@ -109,7 +110,7 @@ export class Machine {
     return changed;
   }
 
-  #densityOf(operand: Tensor, batch: Batch): number {
+  #densityOf({ operand, run }: Zeros, batch: Batch): number {
     const { context } = this.generated;
     const shape = { rows: rowsOf(operand, batch.rows), columns: operand.columns };
     if (this.plan.sparseInputs.has(operand))
@@ -117,9 +118,9 @@ export class Machine {
     // Where bytes stand in for a buffer, it may not have been filled.
     if (context.bytesOf(operand)) {
       const { values } = batch.data[nameOf(operand.operands[0])];
-      return sampleDensity(values, (row) => sourceRow(batch, row) * shape.columns, shape);
+      return sampleDensity(values, (row) => sourceRow(batch, row) * shape.columns, shape, run);
     }
     const { address, rowBytes } = context.layoutOf(operand);
-    return sampleDensity(this.heap.floats, (row) => (address + row * rowBytes) / 4, shape);
+    return sampleDensity(this.heap.floats, (row) => (address + row * rowBytes) / 4, shape, run);
   }
 }

@@ -12,11 +12,11 @@ import { denseBlock } from './kernels/dense.js';
 import { dotBlock } from './kernels/dots.js';
 import { BOUNDS_BYTES, type Lists } from './kernels/lists.js';
 import { paddedWidth } from './kernels/map.js';
-import { MASK_BYTES, MASK_ROW_BYTES, MASK_TERMS, masker } from './kernels/masks.js';
+import { forMasked, MASK_BYTES, MASK_TERMS, masker } from './kernels/masks.js';
 import { cellBytes, type Operand, splatCell } from './kernels/operand.js';
 import { sparseBlock, type Terms } from './kernels/sparse.js';
 import { transposeBlock } from './kernels/transpose.js';
-import type { Conditions } from './task.js';
+import type { Conditions, Zeros } from './task.js';
 
 /** A product as the kernels see it: single values of `left` times vectors of `right`. */
 export interface Form {
@@ -41,7 +41,7 @@ interface Piece {
 
 /** Fills a block with part of a product. */
 export interface Multiplier {
-  readonly skips?: Tensor;
+  readonly skips?: Zeros;
   /** What it reads in place of an operand. */
   readonly standIn?: { readonly operand: Tensor; readonly bytes: ByteRows };
   readonly roomBytes?: number;
@@ -100,22 +100,18 @@ export function sparseMultiplier(context: Context, form: Form): Multiplier {
   const terms: Terms = {
     name: `${lineBytes} ${termBytes} ${right.rowBytes} ${left.scale}`,
     each: (fn, { index, left: corner, right: strip, depth, line }, use) => {
-      const [values, rows] = [fn.let(line.mul(lineBytes).add(corner)), fn.let(strip)];
-      const first = fn.let(line.mul(MASK_BYTES).add(index));
-      fn.for(first, depth.mul(MASK_BYTES).add(first), MASK_ROW_BYTES, (mask) => {
-        fn.forBits(load.bits(at(mask)), (term) =>
-          use(
-            term.mul(right.rowBytes).add(rows),
-            splatCell(context, left, at(term.mul(termBytes).add(values))),
-          ),
-        );
-        values.set(values.add(MASK_TERMS * termBytes));
-        rows.set(rows.add(MASK_TERMS * right.rowBytes));
-      });
+      const walks = [
+        { start: strip, step: right.rowBytes },
+        { start: line.mul(lineBytes).add(corner), step: termBytes },
+      ];
+      forMasked(fn, line.mul(MASK_BYTES).add(index), depth, walks, ([row, cell]) =>
+        use(row, splatCell(context, left, at(cell))),
+      );
     },
   };
+  const skips = { operand: form.left, run: 1 };
   return {
-    skips: form.left,
+    skips,
     standIn: bytes && { operand: form.left, bytes },
     roomBytes: masksBytes + (transposed ? PANEL * lineBytes : 0),
     prepare: (fn, { line, lines, room }) => {
@@ -131,7 +127,7 @@ export function sparseMultiplier(context: Context, form: Form): Multiplier {
       const size = sizeOf(form, batchRows);
       return (
         maskingCost(size, termBytes, transposed) +
-        sparseCost(context, size, densityOf(form.left), Math.ceil(size.depth / MASK_TERMS))
+        sparseCost(context, size, densityOf(skips), Math.ceil(size.depth / MASK_TERMS))
       );
     },
     emit: (fn, { line, lines, column, columns, target, room }) => {
@@ -162,9 +158,10 @@ export function inputMultiplier(context: Context, form: Form, { bounds, valueDis
       );
     },
   };
+  const skips = { operand: form.left, run: 1 };
   return {
-    skips: form.left,
-    cost: ({ batchRows, densityOf }) => sparseCost(context, sizeOf(form, batchRows), densityOf(form.left), 1),
+    skips,
+    cost: ({ batchRows, densityOf }) => sparseCost(context, sizeOf(form, batchRows), densityOf(skips), 1),
     emit: (fn, { line, lines, column, columns, target }) => {
       const block = sparseBlock(context, terms, Math.ceil(columns / context.lanes), false);
       const panel = columnOffset(right, column).add(right.address);

@@ -18,6 +18,7 @@ import {
   sizeOf,
   sparseMultiplier,
 } from './multipliers.js';
+import { runColumnMultiplier, runDotMultiplier } from './run-multipliers.js';
 import type { Method, Task } from './task.js';
 
 /** The ways to run a kernel that starts with a product. `inputLists` hold a left side that is a sparse input. */
@@ -25,20 +26,28 @@ export function productMethods(context: Context, kernel: Kernel, name: string, i
   const [left, right] = (kernel.source as Tensor).operands;
   const transposed = kernel.source?.node.op === 'matmulTransposed';
   const direct: Form = { left, right, transposed, swapped: false };
-  const only = (multiplier: Multiplier): Method[] => [
-    productMethod(context, kernel, name, direct, multiplier),
-  ];
-  if (inputLists) return only(inputMultiplier(context, direct, inputLists));
-  if (kernel.source?.node === ROW_DOTS) return only(dotMultiplier(context, direct));
+  const method = (form: Form, multiplier: Multiplier): Method =>
+    productMethod(context, kernel, name, form, multiplier);
+  if (inputLists) return [method(direct, inputMultiplier(context, direct, inputLists))];
+  const bytes = context.bytesOf(left);
+  if (kernel.source?.node === ROW_DOTS) {
+    const dots = method(direct, dotMultiplier(context, direct));
+    return bytes && right.rows <= PANEL
+      ? [dots, method(direct, runDotMultiplier(context, direct, bytes))]
+      : [dots];
+  }
   // A column sum is all ones on the left, and an outer product of single rows is all epilogue.
   const isPlain = transposed && (left.columns === 1 || capacityOf(context, left.rows) === 1);
   const forms =
     transposed && !isPlain ? [direct, { left: right, right: left, transposed, swapped: true }] : [direct];
   return forms.flatMap((form) => {
-    const methods = [productMethod(context, kernel, name, form, denseMultiplier(context, form))];
+    const methods = [method(form, denseMultiplier(context, form))];
     const { depth, width } = sizeOf(form, context.capacity);
-    if (isPlain || width <= context.lanes || depth < 8) return methods;
-    return [...methods, productMethod(context, kernel, name, form, sparseMultiplier(context, form))];
+    if (isPlain || depth < 8) return methods;
+    if (width >= 2 * context.lanes) methods.push(method(form, sparseMultiplier(context, form)));
+    if (bytes && form.swapped && right.columns <= PANEL)
+      methods.push(method(form, runColumnMultiplier(context, form, bytes)));
+    return methods;
   });
 }
 
@@ -79,7 +88,7 @@ function productMethod(
       fn.call(transposeBlock(context, PANEL_BYTES, PANEL_BYTES), target, scratch, bytes.shr(2), rows);
   };
 
-  const variant = `${name} ${multiplier.skips ? 'sparse' : 'dense'}${form.swapped ? ' swapped' : ''}`;
+  const variant = `${name} ${multiplier.skips ? `sparse ${multiplier.skips.run}` : 'dense'}${form.swapped ? ' swapped' : ''}`;
   const run = context.module.define(variant, (fn, share, shares, scratch) => {
     const prepared = fn.let(-1);
     forBlocks(

@@ -5,11 +5,17 @@ import type { Callable } from './assembler/function.js';
 /** What tasks read and write. */
 export type Resource = Tensor | Layout;
 
+/** The zeros of a buffer or an input, taken in runs of so many neighbouring cells. */
+export interface Zeros {
+  readonly operand: Tensor;
+  readonly run: number;
+}
+
 /** What a step is like at the moment, as far as its cost goes. */
 export interface Conditions {
   readonly batchRows: number;
-  /** The share of a buffer's or input's cells that are not zero. */
-  densityOf(operand: Tensor): number;
+  /** The share of runs that are not all zero. */
+  densityOf(zeros: Zeros): number;
 }
 
 /** Work that splits into any number of independent shares. */
@@ -20,8 +26,7 @@ export interface Task {
   readonly writes: readonly Resource[];
   /** Whether each share keeps to its own rows of the batch. Such tasks follow each other with no barrier. */
   readonly byRows: boolean;
-  /** The operand whose zeros it skips, if any. */
-  readonly skips?: Tensor;
+  readonly skips?: Zeros;
   /** What it needs of a thread's scratch, beyond the blocks. */
   readonly roomBytes?: number;
   /** An estimate, in cycles of one core. */

@@ -154,6 +154,7 @@ export const f32x4 = {
 
 export const i32x4 = {
   splat: vectorOp(0x11),
+  eq: vectorOp(0x37),
   shl: vectorOp(0xab),
   shr: vectorOp(0xad),
   add: vectorOp(0xae),
@@ -167,6 +168,8 @@ export const i32x4 = {
   shuffle: (a: Vec, b: Vec, lanes: readonly number[]): Vec =>
     shuffle(a, b, (byte) => lanes[byte >> 2] * 4 + (byte & 3)),
 };
+
+export const i64x2 = { eq: vectorOp(0xd6) };
 
 export const i8x16 = {
   eq: vectorOp(0x23),

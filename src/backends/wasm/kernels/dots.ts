@@ -4,7 +4,7 @@ import { at, load, storeFirstLane } from '../assembler/memory.js';
 import { f32x4, type Int, type Vec, v128 } from '../assembler/values.js';
 import { type Context, evenParts, multiplyAdd, times } from './context.js';
 import { forStrips, widestTile } from './dense.js';
-import { acrossLanes } from './lanes.js';
+import { acrossLanes, type Lanes } from './lanes.js';
 
 /** A block of A Bᵀ, in which every result is the dot product of two rows. */
 export interface DotShape {
@@ -68,10 +68,29 @@ function tile(
     left.set(left.add(16 * halves));
     right.set(right.add(16 * halves));
   }, left.differs(end));
+  storeDots(fn, sums, block, spare);
+}
+
+/** Adds up the lanes of each of a tile's `sums`, into `block`. */
+export function storeDots(
+  fn: FunctionBuilder,
+  sums: readonly (readonly Lanes[])[],
+  block: Int,
+  spare: Int,
+): void {
   // V8 pairs up only what ends in neighbouring stores, so the sums go through memory.
   fn.storeVectors(at(spare), sums.flat(2));
-  for (let cell = 0; cell < rows * columns; cell++) {
-    const result = at(block, Math.floor(cell / columns) * PANEL_BYTES + (cell % columns) * FLOAT);
-    fn.do(storeFirstLane(result, acrossLanes(fn, lanesAt(spare, 16 * halves * cell), f32x4.add)));
+  const start = fn.let(block);
+  let offset = -16;
+  for (const [row, cells] of sums.entries()) {
+    for (const [column, halves] of cells.entries()) {
+      const stored = halves.map(() => {
+        offset += 16;
+        return load.vector(at(spare, offset));
+      });
+      fn.do(
+        storeFirstLane(at(start, row * PANEL_BYTES + column * FLOAT), acrossLanes(fn, stored, f32x4.add)),
+      );
+    }
   }
 }

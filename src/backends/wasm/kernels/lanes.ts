@@ -48,6 +48,15 @@ export class LaneMath {
     return this.each((half) => load.vector(shifted(address, 16 * half)));
   }
 
+  /** Neighbouring bytes, as floats. */
+  widen(address: Address): Lanes {
+    const words = this.#fn.let(load.bytes(address));
+    return this.map(
+      f32x4.fromInts,
+      this.each((half) => (half ? i32x4.fromHighWords : i32x4.fromLowWords)(words)),
+    );
+  }
+
   /** One vector in every half. */
   repeat(vector: Vec): Lanes {
     return new Array(this.#halves).fill(this.#fn.let(vector));

@@ -1,7 +1,7 @@
 import { PANEL } from '../arena.js';
-import type { Callable } from '../assembler/function.js';
+import type { Callable, FunctionBuilder } from '../assembler/function.js';
 import { type Address, at, load, shifted, storeShort } from '../assembler/memory.js';
-import { f32x4, i8x16, int, type Vec } from '../assembler/values.js';
+import { f32x4, type Int, i8x16, i32x4, i64x2, int, type Vec } from '../assembler/values.js';
 import type { Context } from './context.js';
 
 // A mask has a bit for each of 64 terms of a line, set unless the term is zero. Masks are cheap enough for every
@@ -10,9 +10,27 @@ import type { Context } from './context.js';
 export const MASK_TERMS = 64;
 export const MASK_BYTES = 8;
 /** A block of lines has this much for each 64 terms. */
-export const MASK_ROW_BYTES = PANEL * MASK_BYTES;
+const MASK_ROW_BYTES = PANEL * MASK_BYTES;
 /** Terms are tested this many at a time. */
 const FLAGS = 16;
+
+/** Runs `body` on each term that a line's masks name, with its address in each of `walks`. */
+export function forMasked(
+  fn: FunctionBuilder,
+  masks: Int,
+  depth: Int,
+  walks: readonly { readonly start: Int; readonly step: number }[],
+  body: (addresses: Int[]) => void,
+): void {
+  const starts = walks.map(({ start }) => fn.let(start));
+  const first = fn.let(masks);
+  fn.for(first, depth.mul(MASK_BYTES).add(first), MASK_ROW_BYTES, (mask) => {
+    fn.forBits(load.bits(at(mask)), (term) =>
+      body(walks.map(({ step }, walk) => fn.let(term.mul(step).add(starts[walk])))),
+    );
+    for (const [walk, start] of starts.entries()) start.set(start.add(MASK_TERMS * walks[walk].step));
+  });
+}
 
 /** `(values, lines, depth, masks)`: masks a block of lines. */
 export function masker(
@@ -27,7 +45,10 @@ export function masker(
     const zeros = (terms: Address, vectors = termBytes): Vec =>
       vectors > 1
         ? i8x16.narrow(zeros(terms, vectors / 2), zeros(shifted(terms, 8 * vectors), vectors / 2))
-        : (isFloat ? f32x4 : i8x16).eq(load.vector(terms), zero);
+        : (isFloat ? f32x4 : termBytes === 8 ? i64x2 : termBytes === 4 ? i32x4 : i8x16).eq(
+            load.vector(terms),
+            zero,
+          );
     const rest = fn.let(depth.rem(MASK_TERMS));
     fn.for(masks, lines.mul(MASK_BYTES).add(masks), MASK_BYTES, (first) => {
       const terms = fn.let(values);

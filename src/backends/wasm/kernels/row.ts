@@ -3,7 +3,7 @@ import type { Tensor } from '../../../graph/tensor.js';
 import { columnOffset, FLOAT, type Layout, roundUp } from '../arena.js';
 import type { FunctionBuilder } from '../assembler/function.js';
 import { type Address, at, load } from '../assembler/memory.js';
-import { f32x4, type Int, type IntLike, i32x4, int } from '../assembler/values.js';
+import { type Int, type IntLike, i32x4, int } from '../assembler/values.js';
 import type { CellSources } from './cells.js';
 import { type Context, type InputSource, times } from './context.js';
 import type { LaneMath, Lanes } from './lanes.js';
@@ -69,11 +69,7 @@ export class Row {
     if (!input) return math.load(this.address(value, column));
     const start = this.#inputStart(value, input);
     if (input.bytesPerValue === FLOAT) return math.load(at(this.#fn.let(start.add(column))));
-    const words = this.#fn.let(load.bytes(at(start.add(int(column).shr(2)))));
-    return math.map(
-      f32x4.fromInts,
-      math.each((half) => (half ? i32x4.fromHighWords : i32x4.fromLowWords)(words)),
-    );
+    return math.widen(at(start.add(int(column).shr(2))));
   }
 
   #random(value: Tensor, column: IntLike): Lanes {

@@ -5,8 +5,8 @@ import { type Vec, v128 } from '../assembler/values.js';
 import { type Context, times } from './context.js';
 
 /**
- * `(source, target, rows, columns)`, where the counts are the source's. They are taken up to whole tiles: 4 x 4
- * floats, or 8 x 16 bytes.
+ * `(source, target, rows, columns)`, where the counts are the source's. They are taken up to whole tiles,
+ * which are a vector wide and as high, but at most 8.
  */
 export function transposeBlock(
   context: Context,
@@ -14,7 +14,7 @@ export function transposeBlock(
   targetRowBytes: number,
   cellBytes = FLOAT,
 ): Callable {
-  const [height, width] = [cellBytes === FLOAT ? 4 : 8, 16 / cellBytes];
+  const [height, width] = [Math.min(8, 16 / cellBytes), 16 / cellBytes];
   return context.module.define(
     `transpose ${sourceRowBytes} ${targetRowBytes} ${cellBytes}`,
     (fn, source, target, rows, columns) => {
