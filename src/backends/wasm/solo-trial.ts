@@ -3,6 +3,8 @@ const MIN_WINDOW = { steps: 5, milliseconds: 2 };
 const PATIENCE = 100;
 /** What moving the data there and back adds to a trial, in windows. */
 const SWITCH_COST = 0.5;
+/** A first loss may come from code that is not yet optimised, so the wait starts short, and grows by this. */
+const BACK_OFF = 4;
 
 /**
  * Finds by timing whether small steps are quicker on one thread. Passing data between cores costs five times
@@ -13,11 +15,12 @@ export class SoloTrial {
   readonly #latest = new Float64Array(MIN_WINDOW.steps);
   #steps = 0;
   #elapsed = 0;
-  /** A step's time in the other way, when that was last used. */
+  /** The last window's time for a step, and the same in the other way, when that was last used. */
+  #lastTime = Number.POSITIVE_INFINITY;
   #rivalTime = Number.POSITIVE_INFINITY;
   #onTrial = false;
-  #wait = 1;
-  #windowsLeft = 1;
+  #wait = BACK_OFF;
+  #windowsLeft = BACK_OFF;
 
   /** Takes the time of a step, and may change `isAlone`. */
   record(milliseconds: number): void {
@@ -28,18 +31,19 @@ export class SoloTrial {
     this.#elapsed = 0;
     // The median of the window's last steps: by then the data has settled in its new caches.
     const time = this.#latest.sort()[MIN_WINDOW.steps >> 1];
-    const wasOnTrial = this.#onTrial;
-    const loses = time > this.#rivalTime;
-    // A first loss may be a hiccup, or code that is not yet optimised, so the wait starts short.
-    if (wasOnTrial) {
-      this.#wait = loses
-        ? Math.min(2 * this.#wait, PATIENCE * (time / this.#rivalTime - 1 + SWITCH_COST))
-        : 1;
+    // One slow window may be a hiccup, so the way in use is judged by the better of two.
+    const judged = this.#onTrial ? time : Math.min(time, this.#lastTime);
+    const loses = judged > this.#rivalTime;
+    const switches = loses || (!this.#onTrial && --this.#windowsLeft <= 0);
+    if (this.#onTrial) {
+      const longest = PATIENCE * (time / this.#rivalTime - 1 + SWITCH_COST);
+      this.#wait = loses ? Math.min(BACK_OFF * this.#wait, longest) : 1;
       this.#windowsLeft = this.#wait;
     }
-    this.#onTrial = !wasOnTrial && (loses || --this.#windowsLeft <= 0);
-    if (!loses && !this.#onTrial) return;
+    this.#onTrial = switches && !this.#onTrial;
+    this.#lastTime = switches ? this.#rivalTime : time;
+    if (!switches) return;
     this.isAlone = !this.isAlone;
-    this.#rivalTime = time;
+    this.#rivalTime = judged;
   }
 }

@@ -4,7 +4,7 @@ import { assign, type Job } from './pool.js';
 /** Cycles of work, about 5 ms, before threads are started: a short job would be over before they arrive. */
 const WORK_BEFORE_HIRING = 2e7;
 /**
- * Cycles of work, about 1 ms, between calls to wake sleepers. A member falls asleep often only when cores are
+ * Cycles of work, about 1 ms, between wakings of sleepers. A member falls asleep often only when cores are
  * scarce, and there waking it for every phase would cost more than it gives.
  */
 const WORK_BETWEEN_WAKES = 4e6;
@@ -33,7 +33,7 @@ export class Team {
     this.#sinceHiring += cost;
     this.#sinceWaking += cost;
     if (this.#sinceHiring > WORK_BEFORE_HIRING) this.#hire();
-    const wake = this.#sinceWaking > WORK_BETWEEN_WAKES;
+    const wake = this.#sinceWaking > WORK_BETWEEN_WAKES && this.#words[this.#layout.sleepers / 4] > 0;
     if (wake) this.#sinceWaking = 0;
     this.#lead(phase, wake ? 1 : 0);
   }

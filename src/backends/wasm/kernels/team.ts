@@ -15,6 +15,7 @@ export interface TeamLayout {
   /** Rises by 2 with each phase. A share's state is the ticket less 1 when claimed, and the ticket when done. */
   readonly ticket: number;
   readonly states: number;
+  readonly sleepers: number;
   readonly dismissed: number;
   /** For each member, whether a thread has been started for it and has not left. */
   readonly present: number;
@@ -36,6 +37,7 @@ export function allocateTeam({ arena }: Context, members: number, scratchBytes: 
     members,
     ticket: arena.allocate(CACHE_LINE),
     states: arena.allocate(members * STATE_BYTES),
+    sleepers: arena.allocate(4),
     dismissed: arena.allocate(4),
     present: arena.allocate(members * 4),
     scratch: arena.allocate(members * scratchBytes),
@@ -53,7 +55,7 @@ export function defineTeam(
   const { module, arena } = context;
   const ticket = at(0, team.ticket);
   const posted = at(0, team.ticket + 4);
-  const sleepers = at(0, arena.allocate(4));
+  const sleepers = at(0, team.sleepers);
   const leaderSleeps = at(0, arena.allocate(4));
   const stateOf = (share: Int): Address => at(share.mul(STATE_BYTES), team.states);
   const scratchOf = (member: Int): Int => member.mul(team.scratchBytes).add(team.scratch);
@@ -96,7 +98,7 @@ export function defineTeam(
     const current = fn.let(load.int(ticket).add(2));
     fn.store(posted, phase);
     fn.do(atomic.store(ticket, current));
-    fn.if(wake, () => fn.if(atomic.load(sleepers), () => fn.do(atomic.wakeAll(ticket))));
+    fn.if(wake, () => fn.do(atomic.wakeAll(ticket)));
     fn.call(runShare, phase, 0, team.members, team.scratch);
     fn.call(claimShares, 0, current);
     fn.for(1, team.members, 1, (share) => {
