@@ -26,9 +26,16 @@ export interface CompileOptions {
   readonly resident?: Dataset;
 }
 
+/** What a backend may do on the calling thread while its other threads start on a step. */
+export interface Meanwhile {
+  /** The batch of the next call, to be fetched. It is from the same data, and no larger. */
+  readonly next?: Batch;
+  work(): void;
+}
+
 /** A compiled program with its own copy of the variables. It adapts to each batch's size and storage. */
 export interface Executable {
-  run(batch: Batch, clock: Clock): void;
+  run(batch: Batch, clock: Clock, meanwhile?: Meanwhile): void;
   /** Set while enough steps are queued; it resolves when there is room for more. A CPU backend has none. */
   backlog?(): Promise<void> | undefined;
   /** Waits for steps that are still queued. A CPU backend has none, and can be read at once. */

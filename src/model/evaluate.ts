@@ -7,7 +7,7 @@ import { evaluateClassification, type Logits } from '../metrics/classification.j
 import type { Evaluation } from '../metrics/evaluation.js';
 import { evaluateMultilabel } from '../metrics/multilabel.js';
 import { evaluateRegression } from '../metrics/regression.js';
-import type { Predictor } from '../training/predictor.js';
+import type { Predictor, Progress } from '../training/predictor.js';
 import { type Data, toTable } from './data.js';
 import { encodeRows } from './encode.js';
 import type { ModelParts } from './model-file.js';
@@ -67,8 +67,9 @@ export function logitsOf(
   columns: number,
   x: Matrix,
   rows?: Uint32Array,
+  progress?: Progress,
 ): Logits {
-  const values = predictor.predict(x, rows);
+  const values = predictor.predict(x, rows, progress);
   const overflow = firstNonFinite(values);
   if (overflow < 0) return { rows: values.length / columns, columns, values };
   const at = Math.floor(overflow / columns);

@@ -1,7 +1,14 @@
 // From whatever `predict` is given to the matrix that the network reads.
 
 import { DataError } from '../core/errors.js';
-import { copyRow, isSparse, type Matrix, type MatrixLike, toMatrix } from '../core/matrix.js';
+import {
+  checkFinite,
+  copyRow,
+  isSparse,
+  type Matrix,
+  type MatrixLike,
+  toShapedMatrix,
+} from '../core/matrix.js';
 import { quote } from '../data/cells.js';
 import { isRecord } from '../data/records.js';
 import type { Table } from '../data/table.js';
@@ -16,6 +23,8 @@ export interface Inputs {
   readonly matrix: Matrix;
   /** One row was given, rather than a list that happens to hold one. */
   readonly single?: boolean;
+  /** Set if the values may hold NaN or infinity. It throws the error that says where. */
+  readonly check?: () => void;
   /** Each distinct note once. */
   readonly notes?: readonly string[];
   /** For records: the notes of each row that has any. */
@@ -24,9 +33,12 @@ export interface Inputs {
 
 export class InputReader {
   readonly #features: FeatureSpec;
+  readonly #defersChecks: boolean;
   #encodeRecord: RecordEncoder | undefined;
 
-  constructor(features: FeatureSpec) {
+  /** If it `defersChecks`, the caller must run the `check` of inputs that turn out to hold NaN or infinity. */
+  constructor(features: FeatureSpec, defersChecks = false) {
+    this.#defersChecks = defersChecks;
     this.#features = features;
   }
 
@@ -52,15 +64,30 @@ export class InputReader {
   #vector(values: ArrayLike<number>): Inputs {
     const name = this.#vectorName();
     const isPacked = values instanceof Float32Array || values instanceof Uint8Array;
-    return {
-      matrix: toMatrix(isPacked ? { rows: 1, columns: values.length, values } : [values], name),
-      single: true,
-    };
+    const matrix = toShapedMatrix(isPacked ? { rows: 1, columns: values.length, values } : [values], name);
+    const check = (): void => checkFinite(matrix, name);
+    if (this.#isPlain(matrix)) return { matrix, single: true, check };
+    check();
+    return { matrix, single: true };
   }
 
   #matrix(source: MatrixLike): Inputs {
     const column = matrixColumn(this.#vectorName(), source);
-    return encodeTable(this.#features, { rows: column.values.rows, columns: [column] });
+    const matrix = column.values;
+    const encode = (): Inputs => encodeTable(this.#features, { rows: matrix.rows, columns: [column] });
+    return this.#isPlain(matrix) ? { matrix, check: encode } : encode();
+  }
+
+  /** Whether the network can take it as it is, unchecked. */
+  #isPlain(matrix: Matrix): boolean {
+    const { sparse, width } = this.#features;
+    return (
+      this.#defersChecks &&
+      !sparse &&
+      !isSparse(matrix) &&
+      matrix.values instanceof Float32Array &&
+      matrix.columns === width
+    );
   }
 
   #vectorName(): string {

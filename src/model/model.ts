@@ -5,8 +5,9 @@ import { type ColumnSummary, describeFeatures, schemaOf } from '../features/desc
 import type { FeatureSpec } from '../features/spec.js';
 import { isVariable } from '../graph/leaves.js';
 import { inOrder } from '../graph/primitives.js';
+import type { Logits } from '../metrics/classification.js';
 import type { Evaluation, Label, Task } from '../metrics/evaluation.js';
-import { Predictor, type RunOptions } from '../training/predictor.js';
+import { Predictor, type Progress, type RunOptions, spoiledByBadRows } from '../training/predictor.js';
 import { answerer, answersTo, decodeRow, type Prediction } from './answers.js';
 import type { Calibration } from './calibration.js';
 import type { Data } from './data.js';
@@ -67,6 +68,7 @@ export class Model<Row = object, Answer = Prediction> {
   readonly #reader: InputReader;
   readonly #answer: ReturnType<typeof answerer>;
   #compiled: Predictor | undefined;
+  #guarded: Predictor | undefined;
 
   static {
     partsOf = (model) => model.#parts;
@@ -90,7 +92,7 @@ export class Model<Row = object, Answer = Prediction> {
     this.test = test as EvaluationOf<Answer>;
     this.#parts = parts;
     this.#runOptions = runOptions;
-    this.#reader = new InputReader(parts.features);
+    this.#reader = new InputReader(parts.features, true);
     this.#answer = answerer(targets);
   }
 
@@ -103,18 +105,22 @@ export class Model<Row = object, Answer = Prediction> {
   predict(row: Row, options?: PredictOptions): Answer;
   predict(input: unknown, options?: PredictOptions): unknown {
     const inputs = this.#read(input, options);
-    return answersTo(inputs, logitsOf(this.#predictor, this.outputs, inputs.matrix), this.#answer);
+    return answersTo(inputs, this.#logits(inputs), this.#answer);
   }
 
   /** Like `predict`, but with all the numbers in one array, and no object for each row. */
   predictFlat(rows: readonly Row[] | MatrixLike | Table, options?: PredictOptions): FlatPredictions {
-    const { matrix, notes = [] } = this.#read(rows, options);
+    const inputs = this.#read(rows, options);
     const columns = this.outputs;
-    const logits = logitsOf(this.#predictor, columns, matrix);
-    const values = new Float64Array(logits.values.length);
-    for (let row = 0; row < logits.rows; row++)
-      decodeRow(this.#parts.targets, logits, row, values, row * columns);
-    return { rows: logits.rows, columns, values, notes };
+    const { rows: count } = inputs.matrix;
+    const values = new Float64Array(count * columns);
+    let row = 0;
+    const decode: Progress = (results, end) => {
+      const logits = { rows: count, columns, values: results };
+      for (; row < end; row++) decodeRow(this.#parts.targets, logits, row, values, row * columns);
+    };
+    decode(this.#logits(inputs, decode).values, count);
+    return { rows: count, columns, values, notes: inputs.notes ?? [] };
   }
 
   /** The model's figures on labelled rows, beside those of guessing. */
@@ -175,6 +181,18 @@ export class Model<Row = object, Answer = Prediction> {
   get #predictor(): Predictor {
     this.#compiled ??= new Predictor(this.#parts.output, this.#runOptions);
     return this.#compiled;
+  }
+
+  /** Plain rows of floats are searched for NaN by the kernels, which is quicker than a pass of its own. */
+  #logits({ matrix, check }: Inputs, progress?: Progress): Logits {
+    if (!check) return logitsOf(this.#predictor, this.outputs, matrix, undefined, progress);
+    this.#guarded ??= new Predictor(spoiledByBadRows(this.#parts.output), this.#runOptions);
+    try {
+      return logitsOf(this.#guarded, this.outputs, matrix, undefined, progress);
+    } catch (error) {
+      check();
+      throw error;
+    }
   }
 
   #read(input: unknown, options: PredictOptions | undefined): Inputs {

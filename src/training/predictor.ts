@@ -1,4 +1,4 @@
-import type { Backend, Executable } from '../backends/backend.js';
+import type { Backend, Batch, Executable } from '../backends/backend.js';
 import { type BackendName, chooseImmediateBackend } from '../backends/choose.js';
 import { DataError } from '../core/errors.js';
 import type { Matrix } from '../core/matrix.js';
@@ -13,10 +13,23 @@ export interface RunOptions {
   readonly threads?: number;
 }
 
+/** May be called while other threads compute, with the results so far and the rows that they cover. */
+export type Progress = (results: Float32Array, rows: number) => void;
+
 export const STILL: Clock = { seed: 0, step: 0, learningRate: 0 };
-const MAX_BATCH_ROWS = 256;
+const MAX_BATCH_ROWS = 512;
 /** Keeps a batch of very wide rows to a few megabytes. */
 export const MAX_BATCH_VALUES = 2 ** 22;
+
+/** The same output, but NaN in each row whose input holds NaN or infinity, which an activation could hide. */
+export function spoiledByBadRows(output: Tensor): Tensor {
+  const x = inputOf(output);
+  return x ? output.add(x.mul(0).sum('row')) : output;
+}
+
+function inputOf(output: Tensor): Tensor | undefined {
+  return inOrder([output]).find(({ node }) => node.op === 'input');
+}
 
 /** Runs a graph from the input `x` to one output row for each input row. */
 export class Predictor {
@@ -30,7 +43,7 @@ export class Predictor {
   constructor(output: Tensor, options: RunOptions = {}) {
     this.#output = output;
     this.#tensors = inOrder([output]);
-    this.#inputs = this.#tensors.find(({ node }) => node.op === 'input')?.columns ?? 0;
+    this.#inputs = inputOf(output)?.columns ?? 0;
     const widest = Math.max(...this.#tensors.map(({ columns }) => columns));
     this.#batchSize = Math.min(MAX_BATCH_ROWS, Math.ceil(MAX_BATCH_VALUES / widest));
     this.backend = chooseImmediateBackend(options.backend);
@@ -41,7 +54,7 @@ export class Predictor {
   }
 
   /** The outputs for all rows of `x`, or for the listed ones, row by row. `x` has passed `toMatrix`. */
-  predict(x: Matrix, order?: Uint32Array): Float32Array {
+  predict(x: Matrix, order?: Uint32Array, progress?: Progress): Float32Array {
     if (x.columns !== this.#inputs && x.rows > 0) {
       throw new DataError(`The rows have ${x.columns} values each, but the model takes ${this.#inputs}.`);
     }
@@ -49,9 +62,18 @@ export class Predictor {
     const count = order?.length ?? x.rows;
     const { columns } = this.#output;
     const results = new Float32Array(count * columns);
-    for (let start = 0; start < count; start += this.#batchSize) {
-      this.#executable.run({ data, order, start, rows: Math.min(this.#batchSize, count - start) }, STILL);
+    const batchAt = (start: number): Batch | undefined =>
+      start < count ? { data, order, start, rows: Math.min(this.#batchSize, count - start) } : undefined;
+    for (let batch = batchAt(0); batch; ) {
+      const { start, rows } = batch;
+      const next = batchAt(start + rows);
+      this.#executable.run(
+        batch,
+        STILL,
+        count > rows ? { next, work: () => progress?.(results, start) } : undefined,
+      );
       this.#executable.read(this.#output, start === 0 ? results : results.subarray(start * columns));
+      batch = next;
     }
     return results;
   }

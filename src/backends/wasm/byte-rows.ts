@@ -46,6 +46,7 @@ export function byteRows(context: Context, value: Tensor): ByteRows | undefined 
       );
     });
   });
-  const cost: Task['cost'] = ({ batchRows }) => 0.1 * batchRows * input.columns;
+  // Most of it is waiting for main memory.
+  const cost: Task['cost'] = ({ batchRows }) => 0.35 * batchRows * input.columns;
   return { ...layout, scale, gather: { run, reads: new Set([input]), writes: [layout], byRows: true, cost } };
 }

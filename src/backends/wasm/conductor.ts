@@ -27,31 +27,33 @@ export class Conductor {
   constructor(generated: Generated, memory: WebAssembly.Memory) {
     const module = new WebAssembly.Module(generated.bytes);
     const { exports } = new WebAssembly.Instance(module, { env: { memory } });
-    const { alone, lead } = exports as Record<string, (...parameters: number[]) => void>;
+    const { alone, post, finish } = exports as Record<string, (...parameters: number[]) => void>;
     this.#generated = generated;
     this.#words = new Int32Array(memory.buffer);
     this.#alone = alone;
     this.#methods = generated.methods.map(([first]) => first);
     if (generated.team.members === 1) return;
-    this.#team = new Team(generated.team, { module, memory }, lead);
+    this.#team = new Team(generated.team, { module, memory }, { post, finish });
     if (generated.mayBeQuickerAlone) this.#trial = new SoloTrial();
   }
 
-  /** One step, on a batch that is already in memory. */
-  step(batchRows: number): void {
+  /** One step, on a batch that is already in memory. `errand` is done while the team works, or not at all. */
+  step(batchRows: number, errand?: () => void): void {
     const growth = batchRows / this.#scheduledRows;
     if (growth > RESIZE_FACTOR || growth < 1 / RESIZE_FACTOR) this.#reschedule(batchRows);
     const trial = batchRows === this.#generated.context.capacity ? this.#trial : undefined;
     const start = trial ? performance.now() : 0;
-    this.runPhases();
+    this.runPhases(errand);
     trial?.record(performance.now() - start);
   }
 
-  runPhases(): void {
+  runPhases(errand?: () => void): void {
     const team = this.#trial?.isAlone ? undefined : this.#team;
     for (const { address, cost, shared } of this.#phases) {
-      if (shared && team) team.run(address, cost);
-      else this.#alone(address);
+      if (shared && team) {
+        team.run(address, cost, errand);
+        errand = undefined;
+      } else this.#alone(address);
       this.work += cost;
     }
   }

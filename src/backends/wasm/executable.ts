@@ -8,6 +8,7 @@ import {
   countEntries,
   type Dataset,
   type Executable,
+  type Meanwhile,
   nameOf,
   type Program,
   tensorsOf,
@@ -44,9 +45,9 @@ export class WasmExecutable implements Executable {
     this.#variables = tensors.filter(isVariable);
   }
 
-  run(batch: Batch, clock: Clock): void {
+  run(batch: Batch, clock: Clock, meanwhile?: Meanwhile): void {
     if (!this.#machine || !this.#fits(this.#machine, batch)) this.#machine = this.#build(batch);
-    this.#machine.run(batch, clock);
+    this.#machine.run(batch, clock, meanwhile);
   }
 
   async settle(): Promise<void> {}

@@ -14,7 +14,8 @@ export interface Heap {
 /** A dense input, with room for a batch's rows or for all of them. */
 export interface DenseFeed extends InputSource {
   readonly name: string;
-  readonly address: number;
+  /** One address, or two that are used by turns. */
+  readonly rooms: readonly number[];
 }
 
 /** A sparse input, as the lists of one product. Its lines are the batch's rows, or else its columns. */
@@ -36,11 +37,11 @@ export function bytesPerValue(storage: Storage): 1 | 4 {
   return storage === 'bytes' ? 1 : FLOAT;
 }
 
-export function feedDense(heap: Heap, feed: DenseFeed, batch: Batch): void {
+export function feedDense(heap: Heap, feed: DenseFeed, room: number, batch: Batch): void {
   const matrix = batch.data[feed.name];
   const { columns } = matrix;
   const target = feed.bytesPerValue === 1 ? heap.bytes : heap.floats;
-  const start = feed.address / feed.bytesPerValue;
+  const start = feed.rooms[room] / feed.bytesPerValue;
   if (!batch.order && !isSparse(matrix)) {
     const isAll = batch.rows === matrix.rows;
     const from = batch.start * columns;

@@ -2,7 +2,7 @@ import { host } from '#host';
 import type { Tensor } from '../../graph/tensor.js';
 import type { Plan } from '../../plan/plan.js';
 import { type Dataset, nameOf } from '../backend.js';
-import { Arena, type Layout } from './arena.js';
+import { Arena, type Layout, PANEL } from './arena.js';
 import type { Callable, FunctionBuilder } from './assembler/function.js';
 import { at, load } from './assembler/memory.js';
 import { ModuleBuilder } from './assembler/module.js';
@@ -12,7 +12,7 @@ import { type ByteRows, byteRows } from './byte-rows.js';
 import { roughCost } from './costs.js';
 import type { Features } from './features.js';
 import { bytesPerValue, type DenseFeed, type SparseFeed, type Storage } from './feed.js';
-import { type Context, capacityOf } from './kernels/context.js';
+import { type Context, capacityOf, times } from './kernels/context.js';
 import { allocateLists } from './kernels/lists.js';
 import { allocateTeam, defineTeam, type TeamLayout } from './kernels/team.js';
 import { layOut } from './layouts.js';
@@ -50,6 +50,8 @@ export interface Generated {
   readonly denseFeeds: readonly DenseFeed[];
   readonly sparseFeeds: readonly SparseFeed[];
   readonly team: TeamLayout;
+  /** Whether the leader copies the next batch in while the others start on this one. */
+  readonly feedsAhead: boolean;
   /** Whether the step is small enough that one thread might beat the team. */
   readonly mayBeQuickerAlone: boolean;
 }
@@ -83,7 +85,7 @@ export function generate(plan: Plan, specification: Specification): Generated {
     inputs: new Map(
       denseInputs.map((input) => [
         input,
-        { pointer: arena.allocate(4), bytesPerValue: bytesPerValue(storage[nameOf(input)]) },
+        { pointer: allocateState(4), bytesPerValue: bytesPerValue(storage[nameOf(input)]) },
       ]),
     ),
     scalars: new Map(scalars.map((scalar, position) => [scalar, uniforms + 4 * position])),
@@ -104,9 +106,12 @@ export function generate(plan: Plan, specification: Specification): Generated {
   const tasks = [...new Set(methods.flat(2))];
   const phaseTable = arena.allocate(8 * tasks.length);
 
+  // With no weights to keep in a thread's cache, shares can be small, and go to whoever is free.
+  const feedsAhead = members > 1 && !resident && !specification.weightsChange;
+  const shares = feedsAhead ? Math.max(members, Math.floor(capacity / PANEL)) : members;
   const team = allocateTeam(
     context,
-    members,
+    { members, shares },
     ROOM + Math.max(...tasks.map(({ roomBytes = 0 }) => roomBytes)),
   );
   const runShare = defineDispatch(context.module, tasks);
@@ -117,10 +122,10 @@ export function generate(plan: Plan, specification: Specification): Generated {
   const denseFeeds = [...context.inputs].map(([input, source]) => {
     const name = nameOf(input);
     const rowBytes = input.columns * source.bytesPerValue;
-    const address = resident
-      ? arena.allocate(resident[name].rows * rowBytes)
-      : allocateState(capacity * rowBytes);
-    return { ...source, name, address };
+    const rooms = resident
+      ? [arena.allocate(resident[name].rows * rowBytes)]
+      : times(feedsAhead ? 2 : 1, () => allocateState(capacity * rowBytes));
+    return { ...source, name, rooms };
   });
   const memory = { initial: arena.pages, maximum: arena.pages, shared: members > 1 };
   const bytes = context.module.encode(memory);
@@ -139,6 +144,7 @@ export function generate(plan: Plan, specification: Specification): Generated {
     denseFeeds,
     sparseFeeds,
     team,
+    feedsAhead,
   };
 }
 

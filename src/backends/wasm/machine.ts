@@ -4,7 +4,7 @@ import type { Clock } from '../../graph/primitives.js';
 import type { Tensor } from '../../graph/tensor.js';
 import type { Plan } from '../../plan/plan.js';
 import { uniformEvaluator } from '../../plan/uniforms.js';
-import { type Batch, countEntries, nameOf, sourceRow } from '../backend.js';
+import { type Batch, countEntries, type Meanwhile, nameOf, sourceRow } from '../backend.js';
 import { sampleDensity, transfer } from './buffers.js';
 import { Conductor } from './conductor.js';
 import { feedDense, feedSparse, type Heap } from './feed.js';
@@ -24,6 +24,9 @@ export class Machine {
   readonly #evaluateUniforms: ReturnType<typeof uniformEvaluator>;
   readonly #randomKeys: { readonly stream: number; readonly word: number }[] = [];
   #batchRows = 0;
+  /** The batch that was last copied in, and which of the inputs' rooms it is in. */
+  #fed?: Batch;
+  #room = 0;
 
   constructor(plan: Plan, specification: Specification) {
     this.plan = plan;
@@ -51,13 +54,21 @@ export class Machine {
     this.#fillMemory();
   }
 
-  run(batch: Batch, clock: Clock): void {
+  run(batch: Batch, clock: Clock, meanwhile?: Meanwhile): void {
     const conductor = this.#conductor;
+    // A first step is the one that the self-check replays, so nothing else may change in it.
+    const errand =
+      meanwhile && this.generated.feedsAhead && this.#batchRows > 0
+        ? (): void => {
+            if (meanwhile.next) this.#feedDense(meanwhile.next);
+            meanwhile.work();
+          }
+        : undefined;
     this.#feed(batch);
     this.#evaluateUniforms(batch.rows, clock, this.#uniforms);
     for (const { stream, word } of this.#randomKeys) this.heap.words[word] = streamKey(clock, stream);
     this.#selfCheck?.beforeStep(conductor.work);
-    conductor.step(batch.rows);
+    conductor.step(batch.rows, errand);
     this.#selfCheck?.afterStep();
     if (conductor.isDueForReview) conductor.review(batch.rows, (zeros) => this.#densityOf(zeros, batch));
   }
@@ -82,8 +93,8 @@ export class Machine {
       if (buffer.node.op === 'constant') this.transfer(buffer, Float32Array.from(buffer.node.values), 'in');
     }
     for (const feed of denseFeeds) {
-      this.heap.words[feed.pointer / 4] = feed.address;
-      if (data) feedDense(this.heap, feed, { data, start: 0, rows: data[feed.name].rows });
+      this.heap.words[feed.pointer / 4] = feed.rooms[0];
+      if (data) feedDense(this.heap, feed, 0, { data, start: 0, rows: data[feed.name].rows });
     }
   }
 
@@ -93,8 +104,19 @@ export class Machine {
     if (this.specification.resident && !this.#pointAt(batch)) return;
     this.#batchRows = batch.rows;
     this.heap.words[context.batchRows / 4] = batch.rows;
-    if (!this.specification.resident) for (const feed of denseFeeds) feedDense(this.heap, feed, batch);
+    if (!this.specification.resident) {
+      if (batch !== this.#fed) this.#feedDense(batch);
+      this.#fed = undefined;
+      for (const { pointer, rooms } of denseFeeds) this.heap.words[pointer / 4] = rooms[this.#room];
+    }
     for (const feed of sparseFeeds) feedSparse(this.heap, feed, batch);
+  }
+
+  #feedDense(batch: Batch): void {
+    const { denseFeeds, feedsAhead } = this.generated;
+    if (feedsAhead) this.#room ^= 1;
+    for (const feed of denseFeeds) feedDense(this.heap, feed, this.#room, batch);
+    this.#fed = batch;
   }
 
   /** Names a batch's rows in the resident data. Returns whether they differ from the last batch's. */

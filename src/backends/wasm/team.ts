@@ -12,30 +12,40 @@ const WORK_BETWEEN_WAKES = 4e6;
 /** Training, its validation and one more can each hold threads. Any further team works short-handed until one ends. */
 const TEAMS_AT_ONCE = 3;
 
+export interface Lead {
+  post(phase: number, wake: number): void;
+  finish(phase: number): void;
+}
+
 /** Hires, wakes and dismisses the threads that serve one compiled module. They leave when idle. */
 export class Team {
   readonly #layout: TeamLayout;
   readonly #job: Omit<Job, 'member'>;
   readonly #words: Int32Array;
-  readonly #lead: (phase: number, wake: number) => void;
+  readonly #lead: Lead;
   #sinceHiring = 0;
   #sinceWaking = 0;
 
-  constructor(layout: TeamLayout, job: Omit<Job, 'member'>, lead: (phase: number, wake: number) => void) {
+  constructor(layout: TeamLayout, job: Omit<Job, 'member'>, lead: Lead) {
     this.#layout = layout;
     this.#job = job;
     this.#words = new Int32Array(job.memory.buffer);
     this.#lead = lead;
   }
 
-  /** Returns when the phase is done. */
-  run(phase: number, cost: number): void {
+  /** Returns when the phase is done. The leader does `errand` before it joins in. */
+  run(phase: number, cost: number, errand?: () => void): void {
     this.#sinceHiring += cost;
     this.#sinceWaking += cost;
     if (this.#sinceHiring > WORK_BEFORE_HIRING) this.#hire();
     const wake = this.#sinceWaking > WORK_BETWEEN_WAKES && this.#words[this.#layout.sleepers / 4] > 0;
     if (wake) this.#sinceWaking = 0;
-    this.#lead(phase, wake ? 1 : 0);
+    this.#lead.post(phase, wake ? 1 : 0);
+    try {
+      errand?.();
+    } finally {
+      this.#lead.finish(phase);
+    }
   }
 
   dismiss(): void {

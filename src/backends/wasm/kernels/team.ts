@@ -5,13 +5,14 @@ import type { Int, IntLike } from '../assembler/values.js';
 
 import type { Context } from './context.js';
 
-// The calling thread leads: it posts one phase at a time, split into a share for each member. A member claims
+// The calling thread leads: it posts one phase at a time, split into at least a share a member. A member claims
 // its own share, then any that is left. So nobody waits for a thread that is starting, asleep or off its
 // core, unless that thread is in the middle of a share.
 
 /** The words by which a team works together. */
 export interface TeamLayout {
   readonly members: number;
+  readonly shares: number;
   /** Rises by 2 with each phase. A share's state is the ticket less 1 when claimed, and the ticket when done. */
   readonly ticket: number;
   readonly states: number;
@@ -32,11 +33,16 @@ const STATE_BYTES = 2 * CACHE_LINE;
 const SPINS = { resident: 300_000, fed: 1_500_000 };
 const IDLE_MILLISECONDS = 1000;
 
-export function allocateTeam({ arena }: Context, members: number, scratchBytes: number): TeamLayout {
+export function allocateTeam(
+  { arena }: Context,
+  { members, shares }: Pick<TeamLayout, 'members' | 'shares'>,
+  scratchBytes: number,
+): TeamLayout {
   return {
     members,
+    shares,
     ticket: arena.allocate(CACHE_LINE),
-    states: arena.allocate(members * STATE_BYTES),
+    states: arena.allocate(shares * STATE_BYTES),
     sleepers: arena.allocate(4),
     dismissed: arena.allocate(4),
     present: arena.allocate(members * 4),
@@ -45,7 +51,7 @@ export function allocateTeam({ arena }: Context, members: number, scratchBytes: 
   };
 }
 
-/** Exports `lead(phase, wake)` and `serve(member)`. `runShare` is `(phase, share, shares, scratch)`. */
+/** Exports `post(phase, wake)`, `finish(phase)` and `serve(member)`. `runShare` is `(phase, share, shares, scratch)`. */
 export function defineTeam(
   context: Context,
   team: TeamLayout,
@@ -61,19 +67,19 @@ export function defineTeam(
   const scratchOf = (member: Int): Int => member.mul(team.scratchBytes).add(team.scratch);
 
   const claimShares = module.define('claim shares', (fn, member, current) => {
-    fn.for(0, team.members - 1, 1, (turn) => {
+    fn.for(0, team.shares - 1, 1, (turn) => {
       const share = fn.let(
         member
-          .add(team.members - 2)
+          .add(team.shares - 2)
           .add(turn)
-          .rem(team.members - 1)
+          .rem(team.shares - 1)
           .add(1),
       );
       const [free, claimed] = [current.sub(2), current.sub(1)];
       fn.if(atomic.load(stateOf(share)).equals(free), () => {
         fn.if(atomic.compareExchange(stateOf(share), free, claimed).equals(free), () => {
           // Only now is the phase sure not to change: it cannot end without this share.
-          fn.call(runShare, load.int(posted), share, team.members, scratchOf(member));
+          fn.call(runShare, load.int(posted), share, team.shares, scratchOf(member));
           fn.do(atomic.store(stateOf(share), current));
           fn.if(atomic.load(leaderSleeps), () => fn.do(atomic.wakeAll(stateOf(share))));
         });
@@ -94,14 +100,17 @@ export function defineTeam(
     return outcome;
   };
 
-  module.export('lead', (fn, phase, wake) => {
-    const current = fn.let(load.int(ticket).add(2));
+  module.export('post', (fn, phase, wake) => {
     fn.store(posted, phase);
-    fn.do(atomic.store(ticket, current));
+    fn.do(atomic.store(ticket, load.int(ticket).add(2)));
     fn.if(wake, () => fn.do(atomic.wakeAll(ticket)));
-    fn.call(runShare, phase, 0, team.members, team.scratch);
+  });
+
+  module.export('finish', (fn, phase) => {
+    const current = fn.let(load.int(ticket));
+    fn.call(runShare, phase, 0, team.shares, team.scratch);
     fn.call(claimShares, 0, current);
-    fn.for(1, team.members, 1, (share) => {
+    fn.for(1, team.shares, 1, (share) => {
       const busy = atomic.load(stateOf(share)).differs(current);
       fn.while(busy, () => {
         fn.call(spin, share.mul(STATE_BYTES).add(team.states), current.sub(1));
