@@ -4,8 +4,8 @@ import { SoloTrial } from './solo-trial.js';
 import type { Method, Zeros } from './task.js';
 import { Team } from './team.js';
 
-/** Methods are reconsidered after this many cycles of work, about 10 ms, and more often at the start. */
-const WORK_BETWEEN_REVIEWS = 4e7;
+/** Methods are reconsidered after this many cycles of work, about 50 ms, and more often at the start. */
+const WORK_BETWEEN_REVIEWS = 2e8;
 /** A batch this many times larger or smaller than the last needs a schedule of its own. */
 const RESIZE_FACTOR = 4;
 
