@@ -3,7 +3,7 @@ import type { Tensor } from '../../graph/tensor.js';
 import { isProduct, type Kernel, type Plan } from '../../plan/plan.js';
 import { PANEL } from './arena.js';
 import type { Features } from './features.js';
-import { widestTile } from './kernels/dense.js';
+import { WIDEST_STRIP } from './kernels/sparse.js';
 
 // Rough cycles on a recent x64 core. They only choose between ways to get the same result.
 
@@ -49,14 +49,19 @@ export function dotsCost({ lanes }: Features, { lines, depth, width }: ProductSi
 
 /**
  * Dot products need no padding of a narrow result, and no transpose of the weights for a gradient. But they
- * cannot skip zeros, so they have to win clearly.
+ * cannot skip single zeros, so they have to win clearly, unless the left side is bytes, whose runs they can skip.
  */
-export function prefersDots(features: Features, product: Tensor, batchRows: number): boolean {
+export function prefersDots(
+  features: Features,
+  product: Tensor,
+  batchRows: number,
+  isBytes: boolean,
+): boolean {
   const [, right] = product.operands;
   const size = { lines: rowsOf(product, batchRows), depth: right.rows, width: right.columns };
   // Reading and writing whole weights at each step costs more than the same work on a block in the cache.
   const turning = 2 * transposeCost(size.depth * size.width) * (right.node.op === 'transpose' ? -1 : 1);
-  return dotsCost(features, size) + turning < 0.8 * denseCost(features, size);
+  return dotsCost(features, size) + turning < (isBytes ? 1 : 0.8) * denseCost(features, size);
 }
 
 /** A whole step, with every product taken as dense. */
@@ -76,7 +81,7 @@ export function maskingCost({ lines, depth }: ProductSize, cellBytes: number, tr
 export function sparseCost(features: Features, size: ProductSize, density: number, segments: number): number {
   const vectors = Math.ceil(size.width / features.lanes);
   const panels = Math.ceil(size.width / PANEL);
-  const strips = panels * Math.ceil(vectors / panels / widestTile(features, 1));
+  const strips = panels * Math.ceil(vectors / panels / WIDEST_STRIP);
   // A strip takes at least one addition's latency a term, and ends in a branch that cannot be predicted.
   const perTerm = Math.max(Math.max(0.62, 1 / size.lines) * vectors, 4 * strips);
   return size.lines * (size.depth * density * perTerm + 16 * strips * segments);

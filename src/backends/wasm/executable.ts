@@ -82,6 +82,10 @@ export class WasmExecutable implements Executable {
     const { data } = batch;
     const names = this.#inputNames;
     const sparseNames = names.filter((name) => isSparse(data[name]));
+    const isBytes = (value: Tensor): boolean =>
+      [value, ...value.operands].some(
+        (each) => each.node.op === 'input' && storageOf(data[nameOf(each)]) === 'bytes',
+      );
     // Dots round differently and depend on the batch size. A prediction must not, so only training uses them.
     const plan = planProgram(
       outputs,
@@ -90,7 +94,7 @@ export class WasmExecutable implements Executable {
       (product) =>
         updates.size > 0 &&
         !sparseNames.includes(nameOf(product.operands[0])) &&
-        prefersDots(this.#options, product, batch.rows),
+        prefersDots(this.#options, product, batch.rows, isBytes(product.operands[0])),
     );
     const previous = this.#machine?.specification;
     const entries = names

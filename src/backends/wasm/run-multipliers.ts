@@ -4,7 +4,7 @@ import { BLOCK_BYTES } from './blocks.js';
 import type { ByteRows } from './byte-rows.js';
 import { type Context, rowCount } from './kernels/context.js';
 import { MASK_BYTES, MASK_TERMS, masker } from './kernels/masks.js';
-import { runBlock, widestRunTile } from './kernels/runs.js';
+import { runBlock, WIDEST_RUN_TILE } from './kernels/runs.js';
 import { transposeBlock } from './kernels/transpose.js';
 import type { Form, Multiplier } from './multipliers.js';
 
@@ -83,7 +83,7 @@ function skipping(
   width: number,
 ): Omit<Multiplier, 'emit'> {
   const skips = { operand, run: context.lanes };
-  const strips = Math.ceil(width / widestRunTile(context));
+  const strips = Math.ceil(width / WIDEST_RUN_TILE);
   return {
     skips,
     standIn: { operand, bytes },

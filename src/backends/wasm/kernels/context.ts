@@ -46,6 +46,25 @@ export function multiplyAdd({ relaxed }: Features, a: Vec, b: Vec, c: Vec): Vec 
   return relaxed ? f32x4.madd(a, b, c) : f32x4.add(f32x4.mul(a, b), c);
 }
 
+/**
+ * Emits `count` terms that each load an operand. Engines without fused multiply-add are also those that put all of
+ * a block's loads first, and run out of registers. A branch on `notZero` is never taken, but ends a block.
+ */
+export function inStages(
+  { relaxed }: Features,
+  fn: FunctionBuilder,
+  notZero: Int,
+  count: number,
+  emit: (term: number) => void,
+): void {
+  let next = 0;
+  for (const size of evenParts(count, relaxed ? count : count > 8 ? 2 : 4)) {
+    const stage = (): void => void times(size, () => emit(next++));
+    if (next + size < count) fn.if(notZero, stage);
+    else stage();
+  }
+}
+
 export function times<T>(count: number, make: (index: number) => T): T[] {
   return Array.from({ length: count }, (_, index) => make(index));
 }

@@ -39,11 +39,14 @@ export function denseBlock(context: Context, shape: DenseShape): Callable {
   return context.module.define(name, (fn, left, right, block, lines, depth) => {
     for (const rows of tileHeights(context, shape.vectors)) {
       const count = fn.let(lines.div(rows));
+      // Eight lines go quicker as two tiles of four than as six and two.
+      if (rows === 6 && shape.vectors > 1)
+        fn.if(count, () => count.set(count.sub(lines.rem(rows).equals(2))));
       fn.if(count, () => {
         fn.call(tileRows(context, shape, rows, `${name} by ${rows}`), left, right, block, count, depth);
         left.set(left.add(count.mul(rows * shape.lineBytes)));
         block.set(block.add(count.mul(rows * PANEL_BYTES)));
-        lines.set(lines.rem(rows));
+        lines.set(lines.sub(count.mul(rows)));
       });
     }
   });

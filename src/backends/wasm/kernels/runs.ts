@@ -2,8 +2,7 @@ import { FLOAT, PANEL_BYTES } from '../arena.js';
 import type { Callable } from '../assembler/function.js';
 import { at, load } from '../assembler/memory.js';
 import { f32x4, v128 } from '../assembler/values.js';
-import type { Features } from '../features.js';
-import { type Context, evenParts, multiplyAdd, times } from './context.js';
+import { type Context, evenParts, inStages, multiplyAdd, times } from './context.js';
 import { forStrips } from './dense.js';
 import { storeDots } from './dots.js';
 import { LaneMath } from './lanes.js';
@@ -11,6 +10,9 @@ import { forMasked, MASK_BYTES } from './masks.js';
 
 // A run is a vector's worth of neighbouring bytes. A narrow product has too little work in a single term to gain
 // by skipping it, but in pictures the zeros come in whole runs.
+
+/** As many sums as the registers hold. */
+export const WIDEST_RUN_TILE = 12;
 
 /** Lines of runs, and a few lines of floats that each of them is multiplied by. */
 export interface RunShape {
@@ -28,7 +30,7 @@ export interface RunShape {
 export function runBlock(context: Context, shape: RunShape): Callable {
   const { lineBytes, columnBytes, termBytes, isDot } = shape;
   const { lanes } = context;
-  const widths = evenParts(shape.columns, widestRunTile(context));
+  const widths = evenParts(shape.columns, WIDEST_RUN_TILE);
   const name = `runs ${Object.values(shape).join(' ')}`;
   return context.module.define(name, (fn, masks, runs, floats, block, lines, depth, spare) => {
     const math = new LaneMath(context, fn, lanes);
@@ -41,12 +43,12 @@ export function runBlock(context: Context, shape: RunShape): Callable {
         ];
         forMasked(fn, line.mul(MASK_BYTES).add(masks), depth, walks, ([run, term]) => {
           const values = math.map(f32x4.mul, math.widen(at(run)), shape.scale);
-          for (const [place, halves] of sums.entries()) {
+          inStages(context, fn, term, width, (place) => {
             const address = at(term, place * columnBytes);
             const factors = isDot ? math.load(address) : math.repeat(load.splat(address));
-            for (const [half, sum] of halves.entries())
+            for (const [half, sum] of sums[place].entries())
               sum.set(multiplyAdd(context, values[half], factors[half], sum));
-          }
+          });
         });
         if (isDot) storeDots(fn, [sums], line.mul(PANEL_BYTES).add(column.mul(FLOAT)).add(block), spare);
         else {
@@ -62,8 +64,4 @@ export function runBlock(context: Context, shape: RunShape): Callable {
       }),
     );
   });
-}
-
-export function widestRunTile({ relaxed }: Features): number {
-  return relaxed ? 12 : 6;
 }

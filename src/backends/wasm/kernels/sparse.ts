@@ -2,8 +2,11 @@ import { FLOAT, PANEL_BYTES } from '../arena.js';
 import type { Callable, FunctionBuilder } from '../assembler/function.js';
 import { at, load } from '../assembler/memory.js';
 import { type Int, type Vec, v128 } from '../assembler/values.js';
-import { type Context, evenParts, multiplyAdd, times } from './context.js';
-import { forStrips, widestTile } from './dense.js';
+import { type Context, evenParts, inStages, multiplyAdd, times } from './context.js';
+import { forStrips } from './dense.js';
+
+/** Enough sums to keep two multipliers busy. */
+export const WIDEST_STRIP = 8;
 
 /** Where a line's terms are: `index` says which they are, `left` holds their values, and `right` their rows. */
 interface Place {
@@ -27,7 +30,7 @@ export interface Terms {
  * summed in the dense kernel's order, and a zero term changes no sum, so the two give the same bits.
  */
 export function sparseBlock(context: Context, terms: Terms, vectors: number, accumulates: boolean): Callable {
-  const widths = evenParts(vectors, widestTile(context, 1)).map((width) => width * context.lanes * FLOAT);
+  const widths = evenParts(vectors, WIDEST_STRIP).map((width) => width * context.lanes * FLOAT);
   const name = `sparse ${terms.name} ${vectors} ${accumulates}`;
   return context.module.define(name, (fn, index, left, panel, block, lines, depth) => {
     forStrips(fn, widths, (column, bytes) => {
@@ -38,9 +41,9 @@ export function sparseBlock(context: Context, terms: Terms, vectors: number, acc
         );
         terms.each(fn, { index, left, right, depth, line }, (start, value) => {
           const [row, factor] = [fn.let(start), fn.let(value)];
-          for (const [quad, sum] of sums.entries()) {
-            sum.set(multiplyAdd(context, factor, load.vector(at(row, quad * 16)), sum));
-          }
+          inStages(context, fn, row, sums.length, (quad) =>
+            sums[quad].set(multiplyAdd(context, factor, load.vector(at(row, quad * 16)), sums[quad])),
+          );
         });
         fn.storeVectors(at(result), sums);
         result.set(result.add(PANEL_BYTES));
