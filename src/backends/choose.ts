@@ -4,19 +4,25 @@ import type { Backend } from './backend.js';
 import { referenceBackend } from './reference.js';
 import { wasmBackend } from './wasm/backend.js';
 import { wasmObstacle } from './wasm/features.js';
+import { BASIC_REPERTOIRE, type Repertoire } from './wasm/multipliers/repertoire.js';
+import { TRAINING_REPERTOIRE } from './wasm/multipliers/training-repertoire.js';
 
 export const BACKEND_NAMES = ['wasm', 'reference', 'webgpu'] as const;
 export type BackendName = (typeof BACKEND_NAMES)[number];
 
 /** The named backend; by default, the fastest on the CPU. */
 export function chooseBackend(choice?: BackendName | Backend): Backend {
+  return choose(choice, TRAINING_REPERTOIRE);
+}
+
+function choose(choice: BackendName | Backend | undefined, repertoire: Repertoire): Backend {
   if (typeof choice === 'object') return choice;
   if (choice !== undefined) checkChoice('backend', choice, BACKEND_NAMES);
   if (choice === 'reference') return referenceBackend;
   if (choice === 'webgpu')
     throw new UsageError("A GPU takes a moment to open. Pass `backend: await openBackend('webgpu')`.");
   const obstacle = wasmObstacle();
-  if (!obstacle) return wasmBackend;
+  if (!obstacle) return wasmBackend(repertoire);
   if (choice === 'wasm')
     throw new SteepestError(`${obstacle}. Leave the backend unset, to run in plain JavaScript.`);
   return { ...referenceBackend, limitation: `Plain JavaScript, because ${obstacle}.` };
@@ -31,5 +37,5 @@ export async function openBackend(choice?: BackendName | Backend): Promise<Backe
 /** Like `chooseBackend`, for results that are needed at once: the CPU stands in for a GPU. */
 export function chooseImmediateBackend(choice?: BackendName | Backend): Backend {
   const isQueued = typeof choice === 'object' ? choice.isQueued : choice === 'webgpu';
-  return chooseBackend(isQueued ? undefined : choice);
+  return choose(isQueued ? undefined : choice, BASIC_REPERTOIRE);
 }

@@ -7,6 +7,7 @@ import { test } from 'node:test';
 import { adam, dense, dropout, Parameters, relu, sequential, softmaxCrossEntropy } from 'steepest';
 import wabt from 'wabt';
 import { generate } from '../../dist/backends/wasm/generate.js';
+import { TRAINING_REPERTOIRE } from '../../dist/backends/wasm/multipliers/training-repertoire.js';
 import { cheapestMethod } from '../../dist/backends/wasm/schedule.js';
 import { SelfCheck } from '../../dist/backends/wasm/self-check.js';
 import { SoloTrial } from '../../dist/backends/wasm/solo-trial.js';
@@ -31,7 +32,7 @@ function planned() {
     lanes: 8,
     capacity: 32,
     entryCapacity: 0,
-    threads: 4,
+    repertoire: TRAINING_REPERTOIRE, threads: 4,
     weightsChange: true,
   };
   return { plan, generated: generate(plan, { ...specification, storage }) };

@@ -2,18 +2,21 @@ import { host } from '#host';
 import type { Backend } from '../backend.js';
 import { WasmExecutable } from './executable.js';
 import { detectFeatures } from './features.js';
+import type { Repertoire } from './multipliers/repertoire.js';
 
 /** SIMD kernels, generated for each program at run time. */
-export const wasmBackend: Backend = {
-  name: 'wasm',
+export function wasmBackend(repertoire: Repertoire): Backend {
+  return {
+    name: 'wasm',
 
-  get limitation() {
-    return host.threadLimitation();
-  },
+    get limitation() {
+      return host.threadLimitation();
+    },
 
-  compile: (program, { threads = Number.POSITIVE_INFINITY, resident } = {}) => {
-    // Threads beyond the cores could only take turns, and hold each other up.
-    const usable = host.threadLimitation() ? 1 : Math.min(threads, host.cores());
-    return new WasmExecutable(program, { ...detectFeatures(), threads: usable, resident });
-  },
-};
+    compile: (program, { threads = Number.POSITIVE_INFINITY, resident } = {}) => {
+      // Threads beyond the cores could only take turns, and hold each other up.
+      const usable = host.threadLimitation() ? 1 : Math.min(threads, host.cores());
+      return new WasmExecutable(program, { ...detectFeatures(), repertoire, threads: usable, resident });
+    },
+  };
+}

@@ -1,38 +1,27 @@
 import type { Tensor } from '../../graph/tensor.js';
-import { FLOAT } from './arena.js';
+import { FLOAT, type Layout } from './arena.js';
 import { at, load } from './assembler/memory.js';
-import { type Context, type InputSource, rowCount, shareOf } from './kernels/context.js';
-import type { Operand } from './kernels/operand.js';
+import { type Context, rowCount, shareOf, times } from './kernels/context.js';
 import { inputPrefetcher } from './kernels/prefetch.js';
 import { inputRowStart } from './kernels/row.js';
 import { ROW_GRAIN, type Task } from './task.js';
 
-/** A batch of an input, gathered but not widened: a quarter of the size of the floats that it can stand in for. */
-export interface ByteRows extends Operand {
+/** A batch of bytes, gathered but not widened: a quarter of the size of the floats that it stands in for. */
+export interface ByteRows extends Layout {
   readonly scale: number;
+  /** The address of the float that each byte stands for. */
+  readonly values: number;
   readonly gather: Task;
 }
 
-/** The input and the factor, if `value` is an input of bytes times a constant, or a plain copy of one. */
-export function scaledBytes(
-  { inputs }: Context,
-  value: Tensor,
-): { input: Tensor; scale: number } | undefined {
-  const [input, factor] = value.operands;
-  if (inputs.get(input)?.bytesPerValue !== 1 || input.columns !== value.columns) return undefined;
-  if (value.node.op === 'broadcast') return { input, scale: 1 };
-  const constants = value.node.op === 'mul' && factor.node.op === 'constant' ? factor.node.values : [];
-  return constants.length === 1 && Number.isFinite(Math.fround(constants[0]))
-    ? { input, scale: constants[0] }
-    : undefined;
-}
-
+/** A stand-in for `value`, if that is an input of bytes, as it is or times a number. */
 export function byteRows(context: Context, value: Tensor): ByteRows | undefined {
-  const found = scaledBytes(context, value);
-  if (!found) return undefined;
-  const { input, scale } = found;
-  const source = context.inputs.get(input) as InputSource;
-  const layout = context.arena.matrix(context.capacity, Math.ceil(input.columns / 16) * FLOAT, FLOAT, false);
+  const { arena } = context;
+  const [input] = value.operands;
+  const source = context.inputs.get(input);
+  const scale = Math.fround(factorOf(value));
+  if (source?.bytesPerValue !== 1 || !Number.isFinite(scale)) return undefined;
+  const layout = arena.matrix(context.capacity, Math.ceil(input.columns / 16) * FLOAT, FLOAT, false);
   const run = context.module.define(`gather ${layout.address}`, (fn, share, shares, _scratch) => {
     const rows = shareOf(fn, rowCount(context, input), share, shares, ROW_GRAIN);
     fn.call(inputPrefetcher(context, input, source), ...rows);
@@ -46,7 +35,21 @@ export function byteRows(context: Context, value: Tensor): ByteRows | undefined 
       );
     });
   });
+  const table = (): Int32Array =>
+    new Int32Array(Float32Array.from(times(256, (byte) => byte * scale)).buffer);
   // Most of it is waiting for main memory.
   const cost: Task['cost'] = ({ batchRows }) => 0.35 * batchRows * input.columns;
-  return { ...layout, scale, gather: { run, reads: new Set([input]), writes: [layout], byRows: true, cost } };
+  return {
+    ...layout,
+    scale,
+    values: arena.constant(`bytes by ${scale}`, table),
+    gather: { run, reads: new Set([input]), writes: [layout], byRows: true, cost },
+  };
+}
+
+/** What `value` multiplies its first operand by, or NaN if it does something else. */
+function factorOf({ node, operands }: Tensor): number {
+  if (node.op === 'broadcast') return 1;
+  const factor = node.op === 'mul' && operands[1].node;
+  return factor && factor.op === 'constant' && factor.values.length === 1 ? factor.values[0] : Number.NaN;
 }

@@ -13,13 +13,15 @@ import {
   type Program,
   tensorsOf,
 } from '../backend.js';
-import { prefersDots } from './costs.js';
+
 import type { Features } from './features.js';
 import { bytesPerValue, storageOf } from './feed.js';
 
 import { Machine } from './machine.js';
+import type { Repertoire } from './multipliers/repertoire.js';
 
 export interface WasmOptions extends Features {
+  readonly repertoire: Repertoire;
   readonly threads: number;
   readonly resident?: Dataset;
 }
@@ -94,7 +96,12 @@ export class WasmExecutable implements Executable {
       (product) =>
         updates.size > 0 &&
         !sparseNames.includes(nameOf(product.operands[0])) &&
-        prefersDots(this.#options, product, batch.rows, isBytes(product.operands[0])),
+        !!this.#options.repertoire.prefersDots?.(
+          this.#options,
+          product,
+          batch.rows,
+          isBytes(product.operands[0]),
+        ),
     );
     const previous = this.#machine?.specification;
     const entries = names

@@ -17,6 +17,7 @@ import { allocateLists } from './kernels/lists.js';
 import { allocateTeam, defineTeam, type TeamLayout } from './kernels/team.js';
 import { layOut } from './layouts.js';
 import { methodsOf } from './methods.js';
+import type { Repertoire } from './multipliers/repertoire.js';
 
 import type { Method, Task, Zeros } from './task.js';
 
@@ -28,6 +29,7 @@ export interface Specification extends Features {
   readonly storage: Readonly<Record<string, Storage>>;
   /** Data whose dense inputs are copied in once, rather than a batch at a time. */
   readonly resident?: Dataset;
+  readonly repertoire: Repertoire;
   readonly threads: number;
   readonly weightsChange: boolean;
 }

@@ -9,13 +9,21 @@ import type { Lists } from './kernels/lists.js';
 import { mapFunction, paddedWidth } from './kernels/map.js';
 import { inputPrefetcher } from './kernels/prefetch.js';
 import { transposeBlock } from './kernels/transpose.js';
-import { productMethods } from './product.js';
+import { formOf } from './multipliers/multiplier.js';
+import { inputMultiplier } from './multipliers/sparse.js';
+import { productMethod } from './product.js';
 import { type Method, ROW_GRAIN, type Task } from './task.js';
 
-/** Generates every way to run a kernel. The first is the one that assumes nothing about the data. */
+/** Generates every way to run a kernel. `inputLists` hold a product's left side that is a sparse input. */
 export function methodsOf(context: Context, kernel: Kernel, name: string, inputLists?: Lists): Method[] {
-  if (kernel.source && isProduct(kernel.source)) return productMethods(context, kernel, name, inputLists);
-  const task = kernel.source ? transposeTask(context, kernel.source, name) : mapTask(context, kernel, name);
+  const { source } = kernel;
+  if (source && isProduct(source)) {
+    const multipliers = inputLists
+      ? [inputMultiplier(context, formOf(source), inputLists)]
+      : context.repertoire.multipliers(context, source);
+    return multipliers.map((multiplier) => productMethod(context, kernel, name, multiplier));
+  }
+  const task = source ? transposeTask(context, source, name) : mapTask(context, kernel, name);
   return [[{ ...task, reads: readsOf(kernel), writes: writesOf(kernel) }]];
 }
 

@@ -7,6 +7,7 @@ import type { ModuleBuilder } from '../assembler/module.js';
 import { f32x4, type Int, int, type Vec } from '../assembler/values.js';
 import type { ByteRows } from '../byte-rows.js';
 import type { Features } from '../features.js';
+import type { Repertoire } from '../multipliers/repertoire.js';
 
 /** Where the rows of a dense input lie, unpadded. The address itself is in memory, at `pointer`. */
 export interface InputSource {
@@ -20,6 +21,7 @@ export interface Context extends Features {
   readonly capacity: number;
   /** False in prediction, where every thread can keep all of the weights in its cache. */
   readonly weightsChange: boolean;
+  readonly repertoire: Repertoire;
   readonly module: ModuleBuilder;
   readonly arena: Arena;
   /** The address of the current batch's row count. */

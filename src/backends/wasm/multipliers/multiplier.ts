@@ -1,0 +1,69 @@
+import { rowsOf } from '../../../graph/interpreter.js';
+import type { Tensor } from '../../../graph/tensor.js';
+import type { FunctionBuilder } from '../assembler/function.js';
+import { type Int, int } from '../assembler/values.js';
+import type { ByteRows } from '../byte-rows.js';
+import type { ProductSize } from '../costs.js';
+import { type Context, capacityOf, rowCount } from '../kernels/context.js';
+import type { Conditions, Zeros } from '../task.js';
+
+/** A product as the kernels see it: single values of `left` times vectors of `right`. */
+export interface Form {
+  readonly left: Tensor;
+  readonly right: Tensor;
+  /** Whether the left side's lines are its columns. */
+  readonly transposed: boolean;
+  /** Aᵀ B is worked out as Bᵀ A and turned over, which exploits zeros in B, or avoids padding a narrow B. */
+  readonly swapped?: boolean;
+}
+
+/** Lines of the left side, and the thread's own room to work on them. */
+interface Lines {
+  readonly line: Int;
+  readonly lines: Int;
+  readonly room: Int;
+}
+
+/** Lines times the panel at `column` of the right side, into `target`. */
+interface Piece extends Lines {
+  readonly column: Int;
+  /** The panel's width, without padding. */
+  readonly columns: number;
+  readonly target: Int;
+}
+
+/** Fills a block with part of a product. */
+export interface Multiplier {
+  readonly form: Form;
+  readonly skips?: Zeros;
+  /** What it reads in place of the operand whose zeros it skips. */
+  readonly bytes?: ByteRows;
+  readonly roomBytes?: number;
+  /** Work that serves all the panels that these lines meet. */
+  prepare?(fn: FunctionBuilder, lines: Lines): void;
+  emit(fn: FunctionBuilder, piece: Piece): void;
+  cost(conditions: Conditions): number;
+}
+
+export function formOf({ node, operands: [left, right] }: Tensor): Form {
+  return { left, right, transposed: node.op === 'matmulTransposed' };
+}
+
+export function sizeOf({ left, right, transposed }: Form, batchRows: number): ProductSize {
+  const lines = transposed ? left.columns : rowsOf(left, batchRows);
+  return { lines, depth: rowsOf(right, batchRows), width: right.columns };
+}
+
+/** Runs `body` on a product's terms, `part` at a time. */
+export function forParts(
+  context: Context,
+  fn: FunctionBuilder,
+  form: Form,
+  part: number,
+  body: (term: Int, terms: Int, accumulates: boolean) => void,
+): void {
+  const depth = fn.let(rowCount(context, form.right));
+  body(int(0), depth.min(part), false);
+  if (capacityOf(context, form.right.rows) <= part) return;
+  fn.for(part, depth, part, (term) => body(term, fn.let(depth.sub(term)).min(part), true));
+}

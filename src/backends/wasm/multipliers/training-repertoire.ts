@@ -1,0 +1,28 @@
+import { ROW_DOTS } from '../../../plan/plan.js';
+import { PANEL } from '../arena.js';
+import { prefersDots } from '../costs.js';
+import { capacityOf } from '../kernels/context.js';
+import { denseMultiplier } from './dense.js';
+import { dotMultiplier } from './dots.js';
+import { type Form, formOf, type Multiplier } from './multiplier.js';
+import { denseAndSparse, type Repertoire } from './repertoire.js';
+import { runMultiplier } from './runs.js';
+
+export const TRAINING_REPERTOIRE: Repertoire = {
+  prefersDots,
+
+  multipliers: (context, product) => {
+    const direct = formOf(product);
+    const { left, right, transposed } = direct;
+    const byRuns = (form: Form): Multiplier[] => {
+      const bytes = product.columns <= PANEL && context.bytesOf(left);
+      return bytes ? [runMultiplier(context, form, bytes)] : [];
+    };
+    if (product.node === ROW_DOTS) return [dotMultiplier(context, direct), ...byRuns(direct)];
+    if (!transposed) return denseAndSparse(context, direct);
+    // A column sum is all ones on the left, and an outer product of single rows is all epilogue.
+    if (left.columns === 1 || capacityOf(context, left.rows) === 1) return [denseMultiplier(context, direct)];
+    const swapped = { left: right, right: left, transposed, swapped: true };
+    return [...denseAndSparse(context, direct), ...denseAndSparse(context, swapped), ...byRuns(swapped)];
+  },
+};
