@@ -4,8 +4,8 @@ import type { Backend } from './backend.js';
 import { referenceBackend } from './reference.js';
 import { wasmBackend } from './wasm/backend.js';
 import { wasmObstacle } from './wasm/features.js';
-import { BASIC_REPERTOIRE, type Repertoire } from './wasm/multipliers/repertoire.js';
-import { TRAINING_REPERTOIRE } from './wasm/multipliers/training-repertoire.js';
+import { BASIC_REPERTOIRE, type Repertoire } from './wasm/repertoire.js';
+import { TRAINING_REPERTOIRE } from './wasm/training-repertoire.js';
 
 export const BACKEND_NAMES = ['wasm', 'reference', 'webgpu'] as const;
 export type BackendName = (typeof BACKEND_NAMES)[number];

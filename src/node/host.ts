@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import type { Host } from '../core/host.js';
 import { cpuQuota } from './cpu-quota.js';
+import { SelfCheck } from './self-check.js';
 import { wideVectorsAreOn } from './wide-vectors.js';
 
 let cores: number | undefined;
@@ -25,6 +26,8 @@ export const host: Host = {
   canBlock: true,
 
   pairsVectors: wideVectorsAreOn,
+
+  guardPairing: (state, step) => new SelfCheck(state, step),
 
   startThread: (source) => {
     // The team works without a member that never arrives, so a refusal only needs recording.

@@ -7,9 +7,9 @@ import { test } from 'node:test';
 import { adam, dense, dropout, Parameters, relu, sequential, softmaxCrossEntropy } from 'steepest';
 import wabt from 'wabt';
 import { generate } from '../../dist/backends/wasm/generate.js';
-import { TRAINING_REPERTOIRE } from '../../dist/backends/wasm/multipliers/training-repertoire.js';
+import { TRAINING_REPERTOIRE } from '../../dist/backends/wasm/training-repertoire.js';
 import { cheapestMethod } from '../../dist/backends/wasm/schedule.js';
-import { SelfCheck } from '../../dist/backends/wasm/self-check.js';
+import { SelfCheck } from '../../dist/node/self-check.js';
 import { SoloTrial } from '../../dist/backends/wasm/solo-trial.js';
 import { input } from '../../dist/graph/leaves.js';
 import { cpuQuota } from '../../dist/node/cpu-quota.js';
@@ -91,7 +91,7 @@ test('the self-check leaves sound kernels undisturbed, and stops ones that chang
   const step = () => {
     heap[0] += increment;
   };
-  const check = new SelfCheck(heap, [{ start: 0, end: 4 }], step);
+  const check = new SelfCheck([heap], step);
   const guarded = (work) => {
     check.beforeStep(work);
     step();

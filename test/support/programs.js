@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { referenceBackend } from '../../dist/backends/reference.js';
 import { WasmExecutable } from '../../dist/backends/wasm/executable.js';
 import { detectFeatures } from '../../dist/backends/wasm/features.js';
-import { TRAINING_REPERTOIRE } from '../../dist/backends/wasm/multipliers/training-repertoire.js';
+import { TRAINING_REPERTOIRE } from '../../dist/backends/wasm/training-repertoire.js';
 import { Random } from '../../dist/core/random.js';
 import { webGpuBackends } from './webgpu.js';
 

@@ -11,7 +11,7 @@ export const PANEL_BYTES = PANEL * FLOAT;
 const PAGE = 2 ** 16;
 const MAX_BYTES = 2 ** 32 - PAGE;
 
-export interface Region {
+interface Region {
   readonly start: number;
   readonly end: number;
 }

@@ -2,7 +2,7 @@ import { host } from '#host';
 import type { Backend } from '../backend.js';
 import { WasmExecutable } from './executable.js';
 import { detectFeatures } from './features.js';
-import type { Repertoire } from './multipliers/repertoire.js';
+import type { Repertoire } from './repertoire.js';
 
 /** SIMD kernels, generated for each program at run time. */
 export function wasmBackend(repertoire: Repertoire): Backend {

@@ -1,6 +1,6 @@
 import type { Generated } from './generate.js';
 import { cheapestMethod, neededTasks, type Phase, schedule } from './schedule.js';
-import { SoloTrial } from './solo-trial.js';
+import type { SoloTrial } from './solo-trial.js';
 import type { Method, Zeros } from './task.js';
 import { Team } from './team.js';
 
@@ -34,7 +34,7 @@ export class Conductor {
     this.#methods = generated.methods.map(([first]) => first);
     if (generated.team.members === 1) return;
     this.#team = new Team(generated.team, { module, memory }, { post, finish });
-    if (generated.mayBeQuickerAlone) this.#trial = new SoloTrial();
+    if (!generated.feedsAhead) this.#trial = generated.context.repertoire.soloTrial?.(generated.work);
   }
 
   /** One step, on a batch that is already in memory. `errand` is done while the team works, or not at all. */

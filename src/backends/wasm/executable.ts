@@ -18,7 +18,7 @@ import type { Features } from './features.js';
 import { bytesPerValue, storageOf } from './feed.js';
 
 import { Machine } from './machine.js';
-import type { Repertoire } from './multipliers/repertoire.js';
+import type { Repertoire } from './repertoire.js';
 
 export interface WasmOptions extends Features {
   readonly repertoire: Repertoire;

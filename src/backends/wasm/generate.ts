@@ -17,7 +17,7 @@ import { allocateLists } from './kernels/lists.js';
 import { allocateTeam, defineTeam, type TeamLayout } from './kernels/team.js';
 import { layOut } from './layouts.js';
 import { methodsOf } from './methods.js';
-import type { Repertoire } from './multipliers/repertoire.js';
+import type { Repertoire } from './repertoire.js';
 
 import type { Method, Task, Zeros } from './task.js';
 
@@ -54,15 +54,12 @@ export interface Generated {
   readonly team: TeamLayout;
   /** Whether the leader copies the next batch in while the others start on this one. */
   readonly feedsAhead: boolean;
-  /** Whether the step is small enough that one thread might beat the team. */
-  readonly mayBeQuickerAlone: boolean;
+  /** A step's cycles, were every product dense. */
+  readonly work: number;
 }
 
 /** A thread has to take about 10 microseconds of each step to be worth its barriers. */
 const MIN_COST_PER_THREAD = 40_000;
-
-/** A step of more cycles than this, about 0.3 ms, is never quicker on one thread. */
-const MAX_COST_ALONE = 1.2e6;
 
 export function generate(plan: Plan, specification: Specification): Generated {
   const { capacity, storage, resident } = specification;
@@ -133,7 +130,7 @@ export function generate(plan: Plan, specification: Specification): Generated {
   const bytes = context.module.encode(memory);
   const skippable = tasks.flatMap(({ skips }) => skips ?? []);
   return {
-    mayBeQuickerAlone: work < MAX_COST_ALONE,
+    work,
     skippable,
     bytes,
     memory,

@@ -1,3 +1,5 @@
+import { host } from '#host';
+import type { StepGuard } from '../../core/host.js';
 import type { SparseMatrix } from '../../core/matrix.js';
 import { rowsOf, streamKey } from '../../graph/interpreter.js';
 import type { Clock } from '../../graph/primitives.js';
@@ -9,7 +11,7 @@ import { sampleDensity, transfer } from './buffers.js';
 import { Conductor } from './conductor.js';
 import { feedDense, feedSparse, type Heap } from './feed.js';
 import { type Generated, generate, type Specification } from './generate.js';
-import { SelfCheck } from './self-check.js';
+
 import type { Zeros } from './task.js';
 
 /** One generated module and its memory: takes batches in, and gives results out. */
@@ -19,7 +21,7 @@ export class Machine {
   readonly heap: Heap;
   readonly generated: Generated;
   readonly #conductor: Conductor;
-  readonly #selfCheck?: SelfCheck;
+  readonly #selfCheck?: StepGuard;
   readonly #uniforms: Float32Array;
   readonly #evaluateUniforms: ReturnType<typeof uniformEvaluator>;
   readonly #randomKeys: { readonly stream: number; readonly word: number }[] = [];
@@ -44,8 +46,12 @@ export class Machine {
     };
     const conductor = new Conductor(this.generated, memory);
     this.#conductor = conductor;
-    if (specification.lanes === 8)
-      this.#selfCheck = new SelfCheck(this.heap.floats, context.arena.state, () => conductor.runPhases());
+    if (specification.lanes === 8) {
+      const state = context.arena.state.map(({ start, end }) =>
+        this.heap.floats.subarray(start / 4, end / 4),
+      );
+      this.#selfCheck = host.guardPairing?.(state, () => conductor.runPhases());
+    }
     this.#uniforms = this.heap.floats.subarray(uniforms / 4);
     this.#evaluateUniforms = uniformEvaluator([...plan.uniforms]);
     for (const [{ node }, address] of context.scalars) {

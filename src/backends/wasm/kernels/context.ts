@@ -7,7 +7,7 @@ import type { ModuleBuilder } from '../assembler/module.js';
 import { f32x4, type Int, int, type Vec } from '../assembler/values.js';
 import type { ByteRows } from '../byte-rows.js';
 import type { Features } from '../features.js';
-import type { Repertoire } from '../multipliers/repertoire.js';
+import type { Repertoire } from '../repertoire.js';
 
 /** Where the rows of a dense input lie, unpadded. The address itself is in memory, at `pointer`. */
 export interface InputSource {

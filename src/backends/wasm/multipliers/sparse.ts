@@ -1,12 +1,13 @@
 import { CACHE_LINE, columnOffset, FLOAT, PANEL, roundUp } from '../arena.js';
 import { type Address, at, load } from '../assembler/memory.js';
 import type { Int, Vec } from '../assembler/values.js';
-import { maskingCost, sparseCost } from '../costs.js';
+import { denseCost, maskingCost, sparseCost } from '../costs.js';
 import { type Context, capacityOf, rowCount } from '../kernels/context.js';
 import { BOUNDS_BYTES, type Lists } from '../kernels/lists.js';
 import { forMasked, MASK_BYTES, MASK_TERMS, masker } from '../kernels/masks.js';
 import { sparseBlock, type Terms } from '../kernels/sparse.js';
 import { transposeBlock } from '../kernels/transpose.js';
+import { denseMultiplier } from './dense.js';
 import { type Form, forParts, type Multiplier, sizeOf } from './multiplier.js';
 
 /** A sparse product goes in parts this long, so that the rows of a panel that it picks from stay in L1. */
@@ -38,16 +39,24 @@ export function sparseMultiplier(context: Context, form: Form): Multiplier {
       );
     },
   };
+  // A few sums would wait on each other for longer than the zeros take, so a narrow last panel stays dense.
+  const dense = denseMultiplier(context, form);
+  const rest = form.right.columns % PANEL;
+  const denseWidth = !bytes && rest <= 2 * context.lanes ? rest : 0;
   const skips = { operand: form.left, run: 1 };
   return {
     form,
     skips,
     bytes,
-    roomBytes: masksBytes + (transposed ? PANEL * lineBytes : 0),
+    roomBytes: masksBytes + (transposed ? Math.min(PANEL, roundUp(form.left.columns, 16)) * lineBytes : 0),
     cost: ({ batchRows, densityOf }) => {
       const size = sizeOf(form, batchRows);
       const masks = Math.ceil(size.depth / MASK_TERMS);
-      return maskingCost(size, termBytes, transposed) + sparseCost(context, size, densityOf(skips), masks);
+      return (
+        maskingCost(size, termBytes, transposed) +
+        sparseCost(context, { ...size, width: size.width - denseWidth }, densityOf(skips), masks) +
+        denseCost(context, { ...size, width: denseWidth })
+      );
     },
     prepare: (fn, { line, lines, room }) => {
       const [depth, values] = [rowCount(context, form.right), valuesOf(line, room)];
@@ -57,7 +66,9 @@ export function sparseMultiplier(context: Context, form: Form): Multiplier {
       }
       fn.call(masker(context, lineBytes, termBytes, !bytes), values, lines, depth, room);
     },
-    emit: (fn, { line, lines, column, columns, target, room }) =>
+    emit: (fn, piece) => {
+      const { line, lines, column, columns, target, room } = piece;
+      if (columns === denseWidth) return dense.emit(fn, piece);
       forParts(context, fn, form, SEGMENT, (term, depth, accumulates) =>
         fn.call(
           sparseBlock(context, terms, Math.ceil(columns / context.lanes), accumulates),
@@ -68,7 +79,8 @@ export function sparseMultiplier(context: Context, form: Form): Multiplier {
           lines,
           depth,
         ),
-      ),
+      );
+    },
   };
 }
 

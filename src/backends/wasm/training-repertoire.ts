@@ -1,15 +1,22 @@
-import { ROW_DOTS } from '../../../plan/plan.js';
-import { PANEL } from '../arena.js';
-import { prefersDots } from '../costs.js';
-import { capacityOf } from '../kernels/context.js';
-import { denseMultiplier } from './dense.js';
-import { dotMultiplier } from './dots.js';
-import { type Form, formOf, type Multiplier } from './multiplier.js';
+import { ROW_DOTS } from '../../plan/plan.js';
+import { PANEL } from './arena.js';
+import { prefersDots } from './costs.js';
+import { capacityOf } from './kernels/context.js';
+import { denseMultiplier } from './multipliers/dense.js';
+import { dotMultiplier } from './multipliers/dots.js';
+import { type Form, formOf, type Multiplier } from './multipliers/multiplier.js';
+import { runMultiplier } from './multipliers/runs.js';
 import { denseAndSparse, type Repertoire } from './repertoire.js';
-import { runMultiplier } from './runs.js';
+
+import { SoloTrial } from './solo-trial.js';
+
+/** A step of more cycles than this, about 0.3 ms, is never quicker on one thread. */
+const MAX_COST_ALONE = 1.2e6;
 
 export const TRAINING_REPERTOIRE: Repertoire = {
   prefersDots,
+
+  soloTrial: (cost) => (cost < MAX_COST_ALONE ? new SoloTrial() : undefined),
 
   multipliers: (context, product) => {
     const direct = formOf(product);

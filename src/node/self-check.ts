@@ -1,5 +1,5 @@
-import { SteepestError } from '../../core/errors.js';
-import type { Region } from './arena.js';
+import { SteepestError } from '../core/errors.js';
+import type { StepGuard } from '../core/host.js';
 
 /** Cycles of work before the first replay, about 10 ms. Each later one waits five times as long. */
 const FIRST_REPLAY = 4e7;
@@ -11,7 +11,7 @@ const CYCLES_PER_VALUE = 8;
  * Guards V8's experimental pairing of vectors. A module's first step runs in the baseline compiler, which
  * pairs nothing. That step is replayed as the kernels get optimised, and must give the same bits each time.
  */
-export class SelfCheck {
+export class SelfCheck implements StepGuard {
   readonly #state: readonly Float32Array[];
   readonly #step: () => void;
   #start?: readonly Float32Array[];
@@ -19,15 +19,13 @@ export class SelfCheck {
   #replaysLeft = REPLAYS;
   #dueAt: number;
 
-  /** `regions` hold all that `step` starts from, and all that it leaves behind. */
-  constructor(heap: Float32Array, regions: readonly Region[], step: () => void) {
-    this.#state = regions.map(({ start, end }) => heap.subarray(start / 4, end / 4));
+  constructor(state: readonly Float32Array[], step: () => void) {
+    this.#state = state;
     this.#step = step;
     const values = this.#state.reduce((sum, { length }) => sum + length, 0);
     this.#dueAt = Math.max(FIRST_REPLAY, 10 * CYCLES_PER_VALUE * values);
   }
 
-  /** `work` is the cycles spent so far. */
   beforeStep(work: number): void {
     if (this.#expected === undefined) this.#start = this.#save();
     else if (this.#start && work >= this.#dueAt) this.#replay(this.#start);
