@@ -84,25 +84,10 @@ export class WasmExecutable implements Executable {
     const { data } = batch;
     const names = this.#inputNames;
     const sparseNames = names.filter((name) => isSparse(data[name]));
-    const isBytes = (value: Tensor): boolean =>
-      [value, ...value.operands].some(
-        (each) => each.node.op === 'input' && storageOf(data[nameOf(each)]) === 'bytes',
-      );
+    const { dotsPreference } = this.#options.repertoire;
     // Dots round differently and depend on the batch size. A prediction must not, so only training uses them.
-    const plan = planProgram(
-      outputs,
-      updates,
-      sparseNames,
-      (product) =>
-        updates.size > 0 &&
-        !sparseNames.includes(nameOf(product.operands[0])) &&
-        !!this.#options.repertoire.prefersDots?.(
-          this.#options,
-          product,
-          batch.rows,
-          isBytes(product.operands[0]),
-        ),
-    );
+    const prefersDots = updates.size > 0 ? dotsPreference?.(this.#options, batch) : undefined;
+    const plan = planProgram(outputs, updates, sparseNames, prefersDots);
     const previous = this.#machine?.specification;
     const entries = names
       .map((name) => data[name])

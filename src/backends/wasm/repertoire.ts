@@ -1,4 +1,6 @@
 import type { Tensor } from '../../graph/tensor.js';
+import type { DotsPreference } from '../../plan/plan.js';
+import type { Batch } from '../backend.js';
 import type { Features } from './features.js';
 import type { Context } from './kernels/context.js';
 import { denseMultiplier } from './multipliers/dense.js';
@@ -8,8 +10,7 @@ import type { SoloTrial } from './solo-trial.js';
 
 /** The ways to go quicker that a backend knows. A page that only predicts is spared those that serve training. */
 export interface Repertoire {
-  /** `isBytes` says that the left side is made from an input of bytes. */
-  prefersDots?(features: Features, product: Tensor, batchRows: number, isBytes: boolean): boolean;
+  dotsPreference?(features: Features, batch: Batch): DotsPreference;
   /** The first assumes nothing about the data. */
   multipliers(context: Context, product: Tensor): Multiplier[];
   /** A trial of one thread against the team, if a step of about this many cycles needs one. */

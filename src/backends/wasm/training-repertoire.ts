@@ -1,6 +1,8 @@
+import type { Tensor } from '../../graph/tensor.js';
 import { ROW_DOTS } from '../../plan/plan.js';
 import { PANEL } from './arena.js';
 import { prefersDots } from './costs.js';
+import { type Storage, storageOf } from './feed.js';
 import { capacityOf } from './kernels/context.js';
 import { denseMultiplier } from './multipliers/dense.js';
 import { dotMultiplier } from './multipliers/dots.js';
@@ -14,7 +16,15 @@ import { SoloTrial } from './solo-trial.js';
 const MAX_COST_ALONE = 1.2e6;
 
 export const TRAINING_REPERTOIRE: Repertoire = {
-  prefersDots,
+  dotsPreference:
+    (features, { data, rows }) =>
+    (product) => {
+      const [left] = product.operands;
+      const isStoredAs = (storage: Storage, value: Tensor): boolean =>
+        value.node.op === 'input' && storageOf(data[value.node.name]) === storage;
+      const isBytes = [left, ...left.operands].some((value) => isStoredAs('bytes', value));
+      return !isStoredAs('sparse', left) && prefersDots(features, product, rows, isBytes);
+    },
 
   soloTrial: (cost) => (cost < MAX_COST_ALONE ? new SoloTrial() : undefined),
 

@@ -46,13 +46,9 @@ export class Int {
     return this.#with(other, 0x47);
   }
 
-  /** Unsigned, as are `atMost`, `div` and `rem`: addresses use all 32 bits. */
+  /** Unsigned, as are `div` and `rem`: addresses use all 32 bits. */
   below(other: IntLike): Int {
     return this.#with(other, 0x49);
-  }
-
-  atMost(other: IntLike): Int {
-    return this.#with(other, 0x4d);
   }
 
   min(other: IntLike): Int {
@@ -158,7 +154,7 @@ export const i32x4 = {
   shl: vectorOp(0xab),
   shr: vectorOp(0xad),
   add: vectorOp(0xae),
-  sub: vectorOp(0xb1),
+
   mul: vectorOp(0xb5),
   fromLowWords: vectorOp(0xa9),
   fromHighWords: vectorOp(0xaa),
@@ -185,7 +181,7 @@ export const v128 = {
   zero: new Vec(simdOpcode(0x0c) + bytes(0).repeat(16)),
   and: vectorOp(0x4e),
   andNot: vectorOp(0x4f),
-  or: vectorOp(0x50),
+
   xor: vectorOp(0x51),
   /** Bits of the first operand where the third has ones, else of the second. */
   select: vectorOp(0x52),
