@@ -7,12 +7,12 @@ import { test } from 'node:test';
 import { adam, dense, dropout, Parameters, relu, sequential, softmaxCrossEntropy } from 'steepest';
 import wabt from 'wabt';
 import { generate } from '../../dist/backends/wasm/generate.js';
-import { TRAINING_REPERTOIRE } from '../../dist/backends/wasm/training-repertoire.js';
-import { cheapestMethod } from '../../dist/backends/wasm/schedule.js';
-import { SelfCheck } from '../../dist/node/self-check.js';
+import { cheapestMethod, neededTasks } from '../../dist/backends/wasm/schedule.js';
 import { SoloTrial } from '../../dist/backends/wasm/solo-trial.js';
+import { TRAINING_REPERTOIRE } from '../../dist/backends/wasm/training-repertoire.js';
 import { input } from '../../dist/graph/leaves.js';
 import { cpuQuota } from '../../dist/node/cpu-quota.js';
+import { SelfCheck } from '../../dist/node/self-check.js';
 import { planProgram } from '../../dist/plan/fuse.js';
 import { traceStep } from '../../dist/training/step.js';
 import { wasmWith } from '../support/programs.js';
@@ -32,7 +32,8 @@ function planned() {
     lanes: 8,
     capacity: 32,
     entryCapacity: 0,
-    repertoire: TRAINING_REPERTOIRE, threads: 4,
+    repertoire: TRAINING_REPERTOIRE,
+    threads: 4,
     weightsChange: true,
   };
   return { plan, generated: generate(plan, { ...specification, storage }) };
@@ -63,6 +64,22 @@ test('zeros are skipped when there are many, and not when there are few', () => 
   const skips = (density) =>
     cheapestMethod(methods, { batchRows: 32, densityOf: () => density }).some((task) => task.skips);
   assert.deepEqual([skips(0.1), skips(0.95)], [true, false]);
+});
+
+test('bytes are widened only while some method reads the floats', () => {
+  const { plan, generated } = planned();
+  const [[widening]] = generated.methods
+    .filter((_, at) => !plan.kernels[at].source && plan.kernels[at].shape.columns === 784)
+    .flat();
+  const widens = (choose) => neededTasks(generated.methods.map(choose), generated.results).includes(widening);
+  assert.equal(
+    widens(([dense]) => dense),
+    true,
+  );
+  assert.equal(
+    widens(([dense, sparse]) => sparse ?? dense),
+    false,
+  );
 });
 
 test('exp and log give the limits at the ends of their ranges', () => {
@@ -117,6 +134,16 @@ test('steps go to one thread while that is quicker, and back to the team when it
   assert.ok(shareAlone(0.1) < 0.02);
   assert.ok(shareAlone(0.3) > 0.95);
   assert.ok(shareAlone(0.1) < 0.1);
+});
+
+test('slow windows now and then do not send steps to one thread', () => {
+  const trial = new SoloTrial();
+  let alone = 0;
+  for (let step = 0; step < 20_000; step++) {
+    if (trial.isAlone) alone++;
+    trial.record(trial.isAlone ? 0.2 : step % 100 < 4 ? 0.5 : 0.1);
+  }
+  assert.ok(alone < 400, `${alone} steps`);
 });
 
 for (const [name, files, cores] of [

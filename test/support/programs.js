@@ -11,7 +11,13 @@ export function wasmWith(overrides) {
   return {
     name: 'wasm',
     compile: (program, { resident } = {}) =>
-      new WasmExecutable(program, { ...detectFeatures(), repertoire: TRAINING_REPERTOIRE, threads: 1, resident, ...overrides }),
+      new WasmExecutable(program, {
+        ...detectFeatures(),
+        repertoire: TRAINING_REPERTOIRE,
+        threads: 1,
+        resident,
+        ...overrides,
+      }),
   };
 }
 
