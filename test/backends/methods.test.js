@@ -56,9 +56,9 @@ test('every method gives the same bits, and the loss of float64', async () => {
   const withMethod = ({ features, threads }, choice) => {
     const multipliers = (context, product) => {
       const all = TRAINING_REPERTOIRE.multipliers(context, product);
-      const { form, skips, bytes } = all[choice % all.length];
+      const { form, skips, bytes, pieceOf } = all[choice % all.length];
       const skipping = !skips ? 'nothing' : skips.run > 1 ? 'runs' : bytes ? 'bytes' : 'floats';
-      used.add(`${form.swapped ? 'swapped' : form.transposed ? 'transposed' : 'direct'} ${skipping}`);
+      used.add(`${pieceOf ? 'swapped' : form.transposed ? 'transposed' : 'direct'} ${skipping}`);
       return [all[choice % all.length]];
     };
     return wasmWith({ ...features, threads, repertoire: { ...TRAINING_REPERTOIRE, multipliers } });

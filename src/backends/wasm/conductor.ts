@@ -41,7 +41,8 @@ export class Conductor {
   step(batchRows: number, errand?: () => void): void {
     const growth = batchRows / this.#scheduledRows;
     if (growth > RESIZE_FACTOR || growth < 1 / RESIZE_FACTOR) this.#reschedule(batchRows);
-    const trial = batchRows === this.#generated.context.capacity ? this.#trial : undefined;
+    const trial =
+      this.#team?.hasHired && batchRows === this.#generated.context.capacity ? this.#trial : undefined;
     const start = trial ? performance.now() : 0;
     this.runPhases(errand);
     trial?.record(performance.now() - start);

@@ -35,6 +35,7 @@ export class WasmExecutable implements Executable {
   readonly #options: WasmOptions;
   readonly #inputNames: string[];
   readonly #variables: Variable[];
+  readonly #takesSparse: boolean;
   /** Values that were written before there was a machine to take them. */
   readonly #pending = new Map<Tensor, Float32Array>();
   #machine?: Machine;
@@ -45,6 +46,8 @@ export class WasmExecutable implements Executable {
     const tensors = tensorsOf(program);
     this.#inputNames = tensors.flatMap(({ node }) => (node.op === 'input' ? [node.name] : []));
     this.#variables = tensors.filter(isVariable);
+    this.#takesSparse =
+      !!options.repertoire.listColumns || tensors.every(({ node }) => node.op !== 'matmulTransposed');
   }
 
   run(batch: Batch, clock: Clock, meanwhile?: Meanwhile): void {
@@ -83,7 +86,7 @@ export class WasmExecutable implements Executable {
     const { outputs, updates } = this.#program;
     const { data } = batch;
     const names = this.#inputNames;
-    const sparseNames = names.filter((name) => isSparse(data[name]));
+    const sparseNames = names.filter((name) => this.#takesSparse && isSparse(data[name]));
     const { dotsPreference } = this.#options.repertoire;
     // Dots round differently and depend on the batch size. A prediction must not, so only training uses them.
     const prefersDots = updates.size > 0 ? dotsPreference?.(this.#options, batch) : undefined;

@@ -18,12 +18,15 @@ export interface DenseFeed extends InputSource {
   readonly rooms: readonly number[];
 }
 
-/** A sparse input, as the lists of one product. Its lines are the batch's rows, or else its columns. */
+/** A sparse input, as the lists of one product. */
 export interface SparseFeed {
   readonly name: string;
   readonly lists: Lists;
-  readonly transposed: boolean;
+  readonly list: Lister;
 }
+
+/** Lists a batch's entries by row, or by column. */
+export type Lister = (heap: Heap, lists: Lists, matrix: SparseMatrix, batch: Batch) => void;
 
 export type Storage = 'bytes' | 'floats' | 'sparse';
 
@@ -51,11 +54,7 @@ export function feedDense(heap: Heap, feed: DenseFeed, room: number, batch: Batc
   for (let at = 0; at < batch.rows; at++) copyRow(matrix, sourceRow(batch, at), target, start + at * columns);
 }
 
-export function feedSparse(heap: Heap, { name, lists, transposed }: SparseFeed, batch: Batch): void {
-  (transposed ? listColumns : listRows)(heap, lists, batch.data[name] as SparseMatrix, batch);
-}
-
-function listRows({ words, floats }: Heap, lists: Lists, matrix: SparseMatrix, batch: Batch): void {
+export function listRows({ words, floats }: Heap, lists: Lists, matrix: SparseMatrix, batch: Batch): void {
   const { offsets, indices, values } = matrix;
   const { rightRowBytes } = lists;
   const bounds = lists.bounds / 4;
@@ -69,36 +68,5 @@ function listRows({ words, floats }: Heap, lists: Lists, matrix: SparseMatrix, b
       floats[next + distance] = values[entry];
     }
     words[bounds + 2 * at + 1] = next * 4;
-  }
-}
-
-/** A counting sort, in which each column's end bound serves first as its count and then as its cursor. */
-function listColumns({ words, floats }: Heap, lists: Lists, matrix: SparseMatrix, batch: Batch): void {
-  const { offsets, indices, values, columns } = matrix;
-  const bounds = lists.bounds / 4;
-  const distance = lists.valueDistance / 4;
-  words.fill(0, bounds, bounds + 2 * columns);
-  for (let at = 0; at < batch.rows; at++) {
-    const row = sourceRow(batch, at);
-    for (let entry = offsets[row], end = offsets[row + 1]; entry < end; entry++) {
-      words[bounds + 2 * indices[entry] + 1] += 4;
-    }
-  }
-  for (let bound = bounds, next = lists.entries; bound < bounds + 2 * columns; bound += 2) {
-    const size = words[bound + 1];
-    words[bound] = next;
-    words[bound + 1] = next;
-    next += size;
-  }
-  for (let at = 0; at < batch.rows; at++) {
-    const row = sourceRow(batch, at);
-    const offset = at * lists.rightRowBytes;
-    for (let entry = offsets[row], end = offsets[row + 1]; entry < end; entry++) {
-      const cursor = bounds + 2 * indices[entry] + 1;
-      const next = words[cursor] >>> 2;
-      words[cursor] += 4;
-      words[next] = offset;
-      floats[next + distance] = values[entry];
-    }
   }
 }

@@ -11,7 +11,14 @@ import { ROOM } from './blocks.js';
 import { type ByteRows, byteRows } from './byte-rows.js';
 import { roughCost } from './costs.js';
 import type { Features } from './features.js';
-import { bytesPerValue, type DenseFeed, type SparseFeed, type Storage } from './feed.js';
+import {
+  bytesPerValue,
+  type DenseFeed,
+  type Lister,
+  listRows,
+  type SparseFeed,
+  type Storage,
+} from './feed.js';
 import { type Context, capacityOf, times } from './kernels/context.js';
 import { allocateLists } from './kernels/lists.js';
 import { allocateTeam, defineTeam, type TeamLayout } from './kernels/team.js';
@@ -61,6 +68,15 @@ export interface Generated {
 /** A thread has to take about 10 microseconds of each step to be worth its barriers. */
 const MIN_COST_PER_THREAD = 40_000;
 
+/** A step's cycles, were every product dense, and the threads that it is worth. */
+export function sizeTeam(plan: Plan, specification: Specification): { work: number; members: number } {
+  const work = roughCost(specification, plan, specification.capacity);
+  return {
+    work,
+    members: Math.max(1, Math.min(specification.threads, Math.floor(work / MIN_COST_PER_THREAD))),
+  };
+}
+
 export function generate(plan: Plan, specification: Specification): Generated {
   const { capacity, storage, resident } = specification;
   const arena = new Arena();
@@ -71,8 +87,7 @@ export function generate(plan: Plan, specification: Specification): Generated {
   const allocateState = (bytes: number): number => arena.stateful(() => arena.allocate(bytes));
   const uniforms = allocateState(4 * scalars.length);
   const denseInputs = plan.inputs.filter((input) => !plan.sparseInputs.has(input));
-  const work = roughCost(specification, plan, capacity);
-  const members = Math.max(1, Math.min(specification.threads, Math.floor(work / MIN_COST_PER_THREAD)));
+  const { work, members } = sizeTeam(plan, specification);
   const layouts = layOut(plan, specification, arena);
   const standIns = new Map<Tensor, ByteRows | undefined>();
   const context: Context = {
@@ -153,7 +168,8 @@ function sparseFeed(context: Context, product: Tensor, entries: number): SparseF
   const lists = context.arena.stateful(() =>
     allocateLists(context, lines, entries, context.layoutOf(right).rowBytes),
   );
-  return { name: nameOf(left), lists, transposed: product.node.op === 'matmulTransposed' };
+  const list = product.node.op === 'matmul' ? listRows : (context.repertoire.listColumns as Lister);
+  return { name: nameOf(left), lists, list };
 }
 
 /** `(phase, share, shares, scratch)`: runs one share of each of a phase's tasks. */

@@ -9,10 +9,12 @@ import { uniformEvaluator } from '../../plan/uniforms.js';
 import { type Batch, countEntries, type Meanwhile, nameOf, sourceRow } from '../backend.js';
 import { sampleDensity, transfer } from './buffers.js';
 import { Conductor } from './conductor.js';
-import { feedDense, feedSparse, type Heap } from './feed.js';
-import { type Generated, generate, type Specification } from './generate.js';
+import { feedDense, type Heap } from './feed.js';
+import { type Generated, generate, type Specification, sizeTeam } from './generate.js';
 
+import { startThreads } from './pool.js';
 import type { Zeros } from './task.js';
+import { WORK_BEFORE_STARTING } from './team.js';
 
 /** One generated module and its memory: takes batches in, and gives results out. */
 export class Machine {
@@ -33,6 +35,11 @@ export class Machine {
   constructor(plan: Plan, specification: Specification) {
     this.plan = plan;
     this.specification = specification;
+    const { resident, capacity } = specification;
+    const { work, members } = sizeTeam(plan, specification);
+    // Threads for a long job start up while its kernels are generated and its data is copied in.
+    const isLong = !!resident && (work * Object.values(resident)[0].rows) / capacity > WORK_BEFORE_STARTING;
+    if (isLong) startThreads(members - 1, members);
     this.generated = generate(plan, specification);
     const { context, uniforms } = this.generated;
     const memory = new WebAssembly.Memory(this.generated.memory);
@@ -115,7 +122,8 @@ export class Machine {
       this.#fed = undefined;
       for (const { pointer, rooms } of denseFeeds) this.heap.words[pointer / 4] = rooms[this.#room];
     }
-    for (const feed of sparseFeeds) feedSparse(this.heap, feed, batch);
+    for (const { name, lists, list } of sparseFeeds)
+      list(this.heap, lists, batch.data[name] as SparseMatrix, batch);
   }
 
   #feedDense(batch: Batch): void {

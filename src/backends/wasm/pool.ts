@@ -18,11 +18,13 @@ const SOURCE = `(close) => {
   let timer, held = 0;
   return ({ data: { module, memory, member, state } }) => {
     clearTimeout(timer);
-    new WebAssembly.Instance(module, { env: { memory } }).exports.serve(member);
-    held += memory.buffer.byteLength;
     const end = (from) => Atomics.compareExchange(state, 0, from, ${GONE}) === from && close();
-    if (held > ${MAX_HELD_BYTES}) return end(${BUSY});
-    Atomics.store(state, 0, ${FREE});
+    if (module) {
+      new WebAssembly.Instance(module, { env: { memory } }).exports.serve(member);
+      held += memory.buffer.byteLength;
+      if (held > ${MAX_HELD_BYTES}) return end(${BUSY});
+      Atomics.store(state, 0, ${FREE});
+    }
     timer = setTimeout(() => end(${FREE}), ${IDLE_MILLISECONDS});
   };
 }`;
@@ -30,15 +32,24 @@ const SOURCE = `(close) => {
 /** Each thread's state is a shared word, since a loop of steps may never let a message from it in. */
 let threads: { readonly thread: Thread; readonly state: Int32Array }[] = [];
 
-/** Gives `job` to an idle thread, or to a new one while there are fewer than `limit`. Returns whether it did. */
-export function assign(job: Job, limit: number): boolean {
+/** Training, its validation and one more can each hold threads. Any further team works short-handed until one ends. */
+const TEAMS_AT_ONCE = 3;
+
+/** Starts threads, which takes tens of milliseconds, until `count` are idle or the pool is full. */
+export function startThreads(count: number, teamSize: number): void {
   threads = threads.filter(({ state }) => Atomics.load(state, 0) !== GONE);
-  let chosen = threads.find(({ state }) => Atomics.compareExchange(state, 0, FREE, BUSY) === FREE);
-  const thread = !chosen && threads.length < limit && host.startThread(SOURCE);
-  if (thread) {
-    chosen = { thread, state: new Int32Array(new SharedArrayBuffer(4)) };
-    threads.push(chosen);
+  const idle = threads.filter(({ state }) => Atomics.load(state, 0) === FREE).length;
+  for (let left = count - idle; left > 0 && threads.length < TEAMS_AT_ONCE * (teamSize - 1); left--) {
+    const [thread, state] = [host.startThread(SOURCE), new Int32Array(new SharedArrayBuffer(4)).fill(FREE)];
+    if (!thread) return;
+    threads.push({ thread, state });
+    thread.postMessage({ state });
   }
+}
+
+/** Gives `job` to an idle thread, if there is one. Returns whether it did. */
+export function assign(job: Job): boolean {
+  const chosen = threads.find(({ state }) => Atomics.compareExchange(state, 0, FREE, BUSY) === FREE);
   chosen?.thread.postMessage({ ...job, state: chosen.state });
   return chosen !== undefined;
 }

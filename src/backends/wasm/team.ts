@@ -1,16 +1,14 @@
 import type { TeamLayout } from './kernels/team.js';
-import { assign, type Job } from './pool.js';
+import { assign, type Job, startThreads } from './pool.js';
 
-/** Cycles of work, about 5 ms, before threads are started: a short job would be over before they arrive. */
-const WORK_BEFORE_HIRING = 2e7;
+/** Cycles of work, about 20 ms, that are worth starting a thread for. A shorter job takes only idle ones. */
+export const WORK_BEFORE_STARTING = 8e7;
+const WORK_BETWEEN_HIRINGS = 2e7;
 /**
  * Cycles of work, about 1 ms, between wakings of sleepers. A member falls asleep often only when cores are
  * scarce, and there waking it for every phase would cost more than it gives.
  */
 const WORK_BETWEEN_WAKES = 4e6;
-
-/** Training, its validation and one more can each hold threads. Any further team works short-handed until one ends. */
-const TEAMS_AT_ONCE = 3;
 
 export interface Lead {
   post(phase: number, wake: number): void;
@@ -19,12 +17,15 @@ export interface Lead {
 
 /** Hires, wakes and dismisses the threads that serve one compiled module. They leave when idle. */
 export class Team {
+  /** Whether a thread has ever taken the job. */
+  hasHired = false;
   readonly #layout: TeamLayout;
   readonly #job: Omit<Job, 'member'>;
   readonly #words: Int32Array;
   readonly #lead: Lead;
-  #sinceHiring = 0;
-  #sinceWaking = 0;
+  #work = 0;
+  #hireAt = 0;
+  #wakeAt = 0;
 
   constructor(layout: TeamLayout, job: Omit<Job, 'member'>, lead: Lead) {
     this.#layout = layout;
@@ -35,11 +36,10 @@ export class Team {
 
   /** Returns when the phase is done. The leader does `errand` before it joins in. */
   run(phase: number, cost: number, errand?: () => void): void {
-    this.#sinceHiring += cost;
-    this.#sinceWaking += cost;
-    if (this.#sinceHiring > WORK_BEFORE_HIRING) this.#hire();
-    const wake = this.#sinceWaking > WORK_BETWEEN_WAKES && this.#words[this.#layout.sleepers / 4] > 0;
-    if (wake) this.#sinceWaking = 0;
+    this.#work += cost;
+    if (this.#work > this.#hireAt) this.#hire();
+    const wake = this.#work > this.#wakeAt && this.#words[this.#layout.sleepers / 4] > 0;
+    if (wake) this.#wakeAt = this.#work + WORK_BETWEEN_WAKES;
     this.#lead.post(phase, wake ? 1 : 0);
     try {
       errand?.();
@@ -51,18 +51,18 @@ export class Team {
   dismiss(): void {
     Atomics.store(this.#words, this.#layout.dismissed / 4, 1);
     Atomics.notify(this.#words, this.#layout.ticket / 4);
-    this.#sinceHiring = 0;
   }
 
   #hire(): void {
     const { members, dismissed, present } = this.#layout;
-    this.#sinceHiring = 0;
+    this.#hireAt = this.#work + WORK_BETWEEN_HIRINGS;
     Atomics.store(this.#words, dismissed / 4, 0);
     for (let member = 1; member < members; member++) {
       const word = present / 4 + member;
       if (Atomics.exchange(this.#words, word, 1) === 1) continue;
-      if (!assign({ ...this.#job, member }, TEAMS_AT_ONCE * (members - 1)))
-        Atomics.store(this.#words, word, 0);
+      if (this.#work > WORK_BEFORE_STARTING) startThreads(1, members);
+      if (assign({ ...this.#job, member })) this.hasHired = true;
+      else Atomics.store(this.#words, word, 0);
     }
   }
 }

@@ -1,6 +1,7 @@
 import type { Tensor } from '../../graph/tensor.js';
 import { ROW_DOTS } from '../../plan/plan.js';
 import { PANEL } from './arena.js';
+import { listColumns } from './column-feed.js';
 import { prefersDots } from './costs.js';
 import { type Storage, storageOf } from './feed.js';
 import { capacityOf } from './kernels/context.js';
@@ -8,6 +9,7 @@ import { denseMultiplier } from './multipliers/dense.js';
 import { dotMultiplier } from './multipliers/dots.js';
 import { type Form, formOf, type Multiplier } from './multipliers/multiplier.js';
 import { runMultiplier } from './multipliers/runs.js';
+import { swapped } from './multipliers/swapped.js';
 import { denseAndSparse, type Repertoire } from './repertoire.js';
 
 import { SoloTrial } from './solo-trial.js';
@@ -26,6 +28,8 @@ export const TRAINING_REPERTOIRE: Repertoire = {
       return !isStoredAs('sparse', left) && prefersDots(features, product, rows, isBytes);
     },
 
+  listColumns,
+
   soloTrial: (cost) => (cost < MAX_COST_ALONE ? new SoloTrial() : undefined),
 
   multipliers: (context, product) => {
@@ -39,7 +43,8 @@ export const TRAINING_REPERTOIRE: Repertoire = {
     if (!transposed) return denseAndSparse(context, direct);
     // A column sum is all ones on the left, and an outer product of single rows is all epilogue.
     if (left.columns === 1 || capacityOf(context, left.rows) === 1) return [denseMultiplier(context, direct)];
-    const swapped = { left: right, right: left, transposed, swapped: true };
-    return [...denseAndSparse(context, direct), ...denseAndSparse(context, swapped), ...byRuns(swapped)];
+    const other = { left: right, right: left, transposed };
+    const others = [...denseAndSparse(context, other), ...byRuns(other)];
+    return [...denseAndSparse(context, direct), ...others.map((inner) => swapped(context, inner))];
   },
 };

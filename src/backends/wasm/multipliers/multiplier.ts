@@ -2,6 +2,7 @@ import { rowsOf } from '../../../graph/interpreter.js';
 import type { Tensor } from '../../../graph/tensor.js';
 import type { FunctionBuilder } from '../assembler/function.js';
 import { type Int, int } from '../assembler/values.js';
+import type { Block } from '../blocks.js';
 import type { ByteRows } from '../byte-rows.js';
 import type { ProductSize } from '../costs.js';
 import { type Context, capacityOf, rowCount } from '../kernels/context.js';
@@ -13,8 +14,6 @@ export interface Form {
   readonly right: Tensor;
   /** Whether the left side's lines are its columns. */
   readonly transposed: boolean;
-  /** Aᵀ B is worked out as Bᵀ A and turned over, which exploits zeros in B, or avoids padding a narrow B. */
-  readonly swapped?: boolean;
 }
 
 /** Lines of the left side, and the thread's own room to work on them. */
@@ -39,6 +38,8 @@ export interface Multiplier {
   /** What it reads in place of the operand whose zeros it skips. */
   readonly bytes?: ByteRows;
   readonly roomBytes?: number;
+  /** Where a block lies in its own product, if that is the transpose of the kernel's. */
+  pieceOf?(fn: FunctionBuilder, block: Block): Pick<Piece, 'line' | 'lines' | 'column'>;
   /** Work that serves all the panels that these lines meet. */
   prepare?(fn: FunctionBuilder, lines: Lines): void;
   emit(fn: FunctionBuilder, piece: Piece): void;

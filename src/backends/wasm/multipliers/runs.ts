@@ -13,7 +13,7 @@ import type { Form, Multiplier } from './multiplier.js';
  */
 export function runMultiplier(context: Context, form: Form, bytes: ByteRows): Multiplier {
   const { lanes } = context;
-  const isDot = !form.swapped;
+  const isDot = !form.transposed;
   const [operand, partner] = isDot ? [form.left, form.right] : [form.right, form.left];
   const floats = context.layoutOf(partner);
   const rowRuns = Math.ceil(operand.columns / lanes);
