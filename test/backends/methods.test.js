@@ -12,7 +12,7 @@ const MOST_METHODS = 5;
 
 const shapes = fc.record({
   seed: fc.nat(1000),
-  batchSize: fc.constantFrom(9, 64, 65, 131, 300),
+  batchSize: fc.constantFrom(9, 64, 65, 131, 300, 530),
   inputs: fc.constantFrom(9, 64, 129, 203, 600),
   hidden: fc.array(fc.constantFrom(10, 17, 64, 77, 130), { maxLength: 2 }),
   classes: fc.constantFrom(2, 10, 13, 27),
@@ -33,7 +33,7 @@ function rowsOf({ seed, inputs, storage, scale }, rows) {
 async function train(shape, backend) {
   const { seed, batchSize, hidden, classes, scale } = shape;
   // The last batch is short, so that an earlier one's rows lie beyond it.
-  const rows = 2 * batchSize - 3;
+  const rows = Math.ceil(1.4 * batchSize);
   const trainer = new Trainer({
     data: { x: rowsOf(shape, rows), y: randomLabels(seed, rows, classes) },
     network: sequential(

@@ -43,7 +43,7 @@ export function byteRows(context: Context, value: Tensor): ByteRows | undefined 
     ...layout,
     scale,
     values: arena.constant(`bytes by ${scale}`, table),
-    gather: { run, reads: new Set([input]), writes: [layout], byRows: true, cost },
+    gather: { run, reads: new Set([input]), writes: [layout], byRows: true, isStandIn: true, cost },
   };
 }
 

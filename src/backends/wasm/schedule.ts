@@ -24,9 +24,13 @@ function costOf(tasks: readonly Task[], conditions: Conditions): number {
 
 export function cheapestMethod(methods: readonly Method[], conditions: Conditions, current?: Method): Method {
   if (methods.length === 1) return methods[0];
-  // What comes before a method's last task stands in for a dearer one that the others need.
+
   const costs = methods.map(
-    (method) => costOf(method.slice(-1), conditions) * (method === current ? LOYALTY : 1),
+    (method) =>
+      costOf(
+        method.filter(({ isStandIn }) => !isStandIn),
+        conditions,
+      ) * (method === current ? LOYALTY : 1),
   );
   return methods[costs.indexOf(Math.min(...costs))];
 }

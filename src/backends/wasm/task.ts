@@ -26,6 +26,8 @@ export interface Task {
   readonly writes: readonly Resource[];
   /** Whether each share keeps to its own rows of the batch. Such tasks follow each other with no barrier. */
   readonly byRows: boolean;
+  /** Whether it only takes the place of a dearer task, which the other methods need. */
+  readonly isStandIn?: boolean;
   readonly skips?: Zeros;
   /** What it needs of a thread's scratch, beyond the blocks. */
   readonly roomBytes?: number;

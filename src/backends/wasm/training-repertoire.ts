@@ -7,6 +7,7 @@ import { type Storage, storageOf } from './feed.js';
 import { capacityOf } from './kernels/context.js';
 import { denseMultiplier } from './multipliers/dense.js';
 import { dotMultiplier } from './multipliers/dots.js';
+import { groupCount, grouped } from './multipliers/grouped.js';
 import { type Form, formOf, type Multiplier } from './multipliers/multiplier.js';
 import { runMultiplier } from './multipliers/runs.js';
 import { swapped } from './multipliers/swapped.js';
@@ -41,10 +42,15 @@ export const TRAINING_REPERTOIRE: Repertoire = {
     };
     if (product.node === ROW_DOTS) return [dotMultiplier(context, direct), ...byRuns(direct)];
     if (!transposed) return denseAndSparse(context, direct);
+    const inGroups = (inner: Multiplier): Multiplier => grouped(context, inner, groupCount(context, product));
     // A column sum is all ones on the left, and an outer product of single rows is all epilogue.
-    if (left.columns === 1 || capacityOf(context, left.rows) === 1) return [denseMultiplier(context, direct)];
+    if (left.columns === 1 || capacityOf(context, left.rows) === 1)
+      return [inGroups(denseMultiplier(context, direct))];
     const other = { left: right, right: left, transposed };
     const others = [...denseAndSparse(context, other), ...byRuns(other)];
-    return [...denseAndSparse(context, direct), ...others.map((inner) => swapped(context, inner))];
+    return [
+      ...denseAndSparse(context, direct).map(inGroups),
+      ...others.map((inner) => swapped(context, inGroups(inner))),
+    ];
   },
 };

@@ -14,8 +14,9 @@ export function denseMultiplier(context: Context, form: Form): Multiplier {
   return {
     form,
     cost: ({ batchRows }) => denseCost(context, sizeOf(form, batchRows)),
-    emit: (fn, { line, lines, column, columns, target }) =>
-      forParts(context, fn, form, part, (term, terms, accumulates) => {
+    emit: (fn, { line, lines, column, columns, target, first, depth }) =>
+      forParts(context, fn, form, depth, part, (step, terms, accumulates) => {
+        const term = step.add(first);
         const block = denseBlock(context, {
           lineBytes,
           termBytes,

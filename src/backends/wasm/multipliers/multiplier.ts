@@ -5,8 +5,8 @@ import { type Int, int } from '../assembler/values.js';
 import type { Block } from '../blocks.js';
 import type { ByteRows } from '../byte-rows.js';
 import type { ProductSize } from '../costs.js';
-import { type Context, capacityOf, rowCount } from '../kernels/context.js';
-import type { Conditions, Zeros } from '../task.js';
+import { type Context, capacityOf } from '../kernels/context.js';
+import type { Conditions, Task, Zeros } from '../task.js';
 
 /** A product as the kernels see it: single values of `left` times vectors of `right`. */
 export interface Form {
@@ -16,11 +16,17 @@ export interface Form {
   readonly transposed: boolean;
 }
 
-/** Lines of the left side, and the thread's own room to work on them. */
-interface Lines {
+/** The terms to be summed, and the thread's own room to work in. */
+export interface Span {
+  readonly first: Int;
+  readonly depth: Int;
+  readonly room: Int;
+}
+
+/** Lines of the left side. */
+interface Lines extends Span {
   readonly line: Int;
   readonly lines: Int;
-  readonly room: Int;
 }
 
 /** Lines times the panel at `column` of the right side, into `target`. */
@@ -38,6 +44,8 @@ export interface Multiplier {
   /** What it reads in place of the operand whose zeros it skips. */
   readonly bytes?: ByteRows;
   readonly roomBytes?: number;
+  /** A task that multiplies, and leaves only partial sums to be added up here. */
+  readonly partials?: Task;
   /** Where a block lies in its own product, if that is the transpose of the kernel's. */
   pieceOf?(fn: FunctionBuilder, block: Block): Pick<Piece, 'line' | 'lines' | 'column'>;
   /** Work that serves all the panels that these lines meet. */
@@ -55,15 +63,16 @@ export function sizeOf({ left, right, transposed }: Form, batchRows: number): Pr
   return { lines, depth: rowsOf(right, batchRows), width: right.columns };
 }
 
-/** Runs `body` on a product's terms, `part` at a time. */
+/** Runs `body` on so many of a product's `terms`, `part` at a time. */
 export function forParts(
   context: Context,
   fn: FunctionBuilder,
   form: Form,
+  terms: Int,
   part: number,
   body: (term: Int, terms: Int, accumulates: boolean) => void,
 ): void {
-  const depth = fn.let(rowCount(context, form.right));
+  const depth = fn.let(terms);
   body(int(0), depth.min(part), false);
   if (capacityOf(context, form.right.rows) <= part) return;
   fn.for(part, depth, part, (term) => body(term, fn.let(depth.sub(term)).min(part), true));

@@ -1,7 +1,8 @@
 import { CACHE_LINE, FLOAT, PANEL, roundUp } from '../arena.js';
+
 import { BLOCK_BYTES } from '../blocks.js';
 import type { ByteRows } from '../byte-rows.js';
-import { type Context, rowCount } from '../kernels/context.js';
+import type { Context } from '../kernels/context.js';
 import { MASK_BYTES, MASK_TERMS, masker } from '../kernels/masks.js';
 import { runBlock, WIDEST_RUN_TILE } from '../kernels/runs.js';
 import { transposeBlock } from '../kernels/transpose.js';
@@ -41,17 +42,32 @@ export function runMultiplier(context: Context, form: Form, bytes: ByteRows): Mu
     bytes,
     roomBytes: masksBytes + (isDot ? 0 : (PANEL / lanes) * lineBytes),
     cost: ({ batchRows, densityOf }) => batchRows * rowRuns * (0.8 + densityOf(skips) * cyclesPerRun),
-    emit: (fn, { line, lines: rows, column, columns, target, room }) => {
+    emit: (fn, { line, lines: rows, column, columns, target, room, first, depth: terms }) => {
       const [runs, lines, depth] = isDot
         ? [line.mul(lineBytes).add(bytes.address), rows, rowRuns]
-        : [room.add(masksBytes), Math.ceil(columns / lanes), rowCount(context, operand)];
+        : [room.add(masksBytes), Math.ceil(columns / lanes), terms];
       if (!isDot) {
         const transpose = transposeBlock(context, bytes.rowBytes, lineBytes, lanes);
-        fn.call(transpose, column.shr(2).add(bytes.address), runs, depth, lines);
+        fn.call(
+          transpose,
+          first.mul(bytes.rowBytes).add(column.shr(2)).add(bytes.address),
+          runs,
+          depth,
+          lines,
+        );
       }
       fn.call(masker(context, lineBytes, lanes, false), runs, lines, depth, room);
       const block = runBlock(context, { ...shape, scale: bytes.scale, isDot });
-      fn.call(block, room, runs, floats.address, target, lines, depth, target.add(BLOCK_BYTES));
+      fn.call(
+        block,
+        room,
+        runs,
+        first.mul(floats.rowBytes).add(floats.address),
+        target,
+        lines,
+        depth,
+        target.add(BLOCK_BYTES),
+      );
     },
   };
 }

@@ -2,7 +2,7 @@ import { CACHE_LINE, columnOffset, FLOAT, PANEL, roundUp } from '../arena.js';
 import { type Address, at, load } from '../assembler/memory.js';
 import type { Int, Vec } from '../assembler/values.js';
 import { denseCost, maskingCost, sparseCost } from '../costs.js';
-import { type Context, capacityOf, rowCount } from '../kernels/context.js';
+import { type Context, capacityOf } from '../kernels/context.js';
 import { BOUNDS_BYTES, type Lists } from '../kernels/lists.js';
 import { forMasked, MASK_BYTES, MASK_TERMS, masker } from '../kernels/masks.js';
 import { sparseBlock, type Terms } from '../kernels/sparse.js';
@@ -58,11 +58,17 @@ export function sparseMultiplier(context: Context, form: Form): Multiplier {
         denseCost(context, { ...size, width: denseWidth })
       );
     },
-    prepare: (fn, { line, lines, room }) => {
-      const [depth, values] = [rowCount(context, form.right), valuesOf(line, room)];
+    prepare: (fn, { line, lines, room, first, depth }) => {
+      const values = valuesOf(line, room);
       if (transposed) {
         const transpose = transposeBlock(context, left.rowBytes, lineBytes, termBytes);
-        fn.call(transpose, line.mul(termBytes).add(left.address), values, depth, lines);
+        fn.call(
+          transpose,
+          line.mul(termBytes).add(first.mul(left.rowBytes)).add(left.address),
+          values,
+          depth,
+          lines,
+        );
       } else {
         // Bare loads fetch rows from another core's cache ten times as fast as the masker's own would.
         fn.for(values, lines.mul(lineBytes).add(values), CACHE_LINE, (cell) => fn.do(load.int(at(cell))));
@@ -72,12 +78,12 @@ export function sparseMultiplier(context: Context, form: Form): Multiplier {
     emit: (fn, piece) => {
       const { line, lines, column, columns, target, room } = piece;
       if (columns === denseWidth) return dense.emit(fn, piece);
-      forParts(context, fn, form, SEGMENT, (term, depth, accumulates) =>
+      forParts(context, fn, form, piece.depth, SEGMENT, (term, depth, accumulates) =>
         fn.call(
           sparseBlock(context, terms, Math.ceil(columns / context.lanes), accumulates),
           term.mul(MASK_BYTES).add(room),
           term.mul(termBytes).add(valuesOf(line, room)),
-          columnOffset(right, column).add(term.mul(right.rowBytes)).add(right.address),
+          columnOffset(right, column).add(term.add(piece.first).mul(right.rowBytes)).add(right.address),
           target,
           lines,
           depth,
