@@ -1,6 +1,6 @@
 // A model as a safetensors file. docs/model-file.md specifies it.
 
-import crc32 from 'crc-32';
+import { crc32Final, crc32Init, crc32Update } from '@foxglove/crc';
 import { ModelFileError } from '../core/errors.js';
 import { firstNonFinite } from '../core/matrix.js';
 import type { FeatureSpec } from '../features/spec.js';
@@ -9,12 +9,11 @@ import { parseGraph, serializeGraph } from '../graph/serialize.js';
 import type { Tensor } from '../graph/tensor.js';
 import type { Run } from './history.js';
 import type { Recipe } from './recipe.js';
-import { bytesOf, damaged, readSafetensors, type Safetensors, writeSafetensors } from './safetensors.js';
+import { damaged, readSafetensors, type Safetensors, writeSafetensors } from './safetensors.js';
 import { outputCount, type TargetSpec } from './targets.js';
 
 const FORMAT = 'steepest';
 const VERSION = 1;
-const CHECKSUM_CHUNK_BYTES = 2 ** 28;
 
 /** All that a model is. */
 export interface ModelParts {
@@ -101,13 +100,10 @@ export function unseal(bytes: Uint8Array): Safetensors {
 
 /** The CRC-32 of texts and arrays, one after another, as eight hexadecimal digits. */
 export function crcOf(pieces: readonly (string | ArrayBufferView)[]): string {
-  let crc = 0;
-  for (const piece of pieces) {
-    const bytes = typeof piece === 'string' ? new TextEncoder().encode(piece) : bytesOf(piece);
-    for (let at = 0; at < bytes.length; at += CHECKSUM_CHUNK_BYTES)
-      crc = crc32.buf(bytes.subarray(at, at + CHECKSUM_CHUNK_BYTES), crc);
-  }
-  return (crc >>> 0).toString(16).padStart(8, '0');
+  let crc = crc32Init();
+  for (const piece of pieces)
+    crc = crc32Update(crc, typeof piece === 'string' ? new TextEncoder().encode(piece) : piece);
+  return crc32Final(crc).toString(16).padStart(8, '0');
 }
 
 /** Covers the contents and not their order, so that a file which another tool saved again still opens. */
