@@ -4,6 +4,7 @@ import { latency } from './latency.js';
 export interface PredictionJob extends TrainingJob {
   readonly model: string;
   readonly threads?: number;
+  readonly wideVectors?: boolean;
 }
 
 export interface PredictionRun {

@@ -21,6 +21,11 @@ export async function prediction(machine: Machine, options: Options): Promise<Se
     MNIST: mnist,
     dense: { ...mnist, data: 'synthetic', rows: ROWS },
   };
+  const [newest] = machine.nodes;
+  const modes = [
+    ...(newest.major >= 24 && process.arch === 'x64' ? [{ node: newest, wideVectors: true }] : []),
+    ...machine.nodes.map((node) => ({ node, wideVectors: false })),
+  ];
   const comparisons: Comparison[] = [];
   const problems: string[] = [];
   for (const [kind, workload] of Object.entries(inputs)) {
@@ -29,11 +34,11 @@ export async function prediction(machine: Machine, options: Options): Promise<Se
     const path = dataPath('prediction.safetensors');
     writeFileSync(path, model.toBytes());
     const theirs = machine.has('onnx') ? await timeOnnx(machine, job, layersOf(model)) : [];
-    for (const node of machine.nodes) {
-      const runner = machine.runner('predict-library', { ...job, model: path }, node);
+    for (const { node, wideVectors } of modes) {
+      const runner = machine.runner('predict-library', { ...job, model: path, wideVectors }, node);
       const { result: ours } = await runJson<PredictionRun>(runner);
       const compare = (rows: string, figure: 'oneRow' | 'allRows', atLeast: number): Comparison => ({
-        measure: `${rows}, Node ${node.major}`,
+        measure: `${rows}, Node ${node.major}${wideVectors ? ', 256-bit' : ''}`,
         ours: seconds(ours[figure]),
         against: 'ONNX Runtime',
         theirs: lowest(theirs.map((run) => run[figure])),
