@@ -4,8 +4,10 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { adam, dense, relu, sequential, softmaxCrossEntropy, Trainer } from 'steepest';
+import { referenceBackend } from '../../dist/backends/reference.js';
 import { detectFeatures } from '../../dist/backends/wasm/features.js';
 import { TRAINING_REPERTOIRE } from '../../dist/backends/wasm/training-repertoire.js';
+import { input } from '../../dist/graph/leaves.js';
 import { assertNear, randomLabels, randomMatrix, wasmWith } from '../support/programs.js';
 
 const MOST_METHODS = 5;
@@ -76,4 +78,25 @@ test('every method gives the same bits, and the loss of float64', async () => {
     ...['swapped floats', 'swapped nothing', 'swapped runs'],
     ...['transposed bytes', 'transposed floats', 'transposed nothing'],
   ]);
+});
+
+test('bytes times themselves are still widened for the side that reads floats', () => {
+  const rows = rowsOf({ seed: 1, inputs: 40, storage: 'bytes', scale: 1 }, 50);
+  const x = input('x', rows.columns);
+  const squares = x.matmulTransposed(x);
+  const run = (backend) => {
+    const executable = backend.compile({ outputs: [squares], updates: new Map() });
+    executable.run({ data: { x: rows }, start: 0, rows: rows.rows }, { seed: 0, step: 0, learningRate: 0 });
+    const found = new Float32Array(rows.columns ** 2);
+    executable.read(squares, found);
+    return found;
+  };
+  for (let choice = 0; choice < MOST_METHODS; choice++) {
+    const multipliers = (...given) => [TRAINING_REPERTOIRE.multipliers(...given)[choice]];
+    assert.deepEqual(
+      run(wasmWith({ repertoire: { multipliers } })),
+      run(referenceBackend),
+      `method ${choice}`,
+    );
+  }
 });

@@ -4,7 +4,6 @@ import { PANEL, PANEL_BYTES } from './arena.js';
 import type { FunctionBuilder } from './assembler/function.js';
 import { type Int, int } from './assembler/values.js';
 import { type Context, rowCount, shareOf } from './kernels/context.js';
-
 import { paddedWidth } from './kernels/map.js';
 import { ROW_GRAIN } from './task.js';
 

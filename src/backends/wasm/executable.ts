@@ -13,10 +13,8 @@ import {
   type Program,
   tensorsOf,
 } from '../backend.js';
-
 import type { Features } from './features.js';
 import { bytesPerValue, storageOf } from './feed.js';
-
 import { Machine } from './machine.js';
 import type { Repertoire } from './repertoire.js';
 

@@ -25,7 +25,6 @@ import { allocateTeam, defineTeam, type TeamLayout } from './kernels/team.js';
 import { layOut } from './layouts.js';
 import { methodsOf } from './methods.js';
 import type { Repertoire } from './repertoire.js';
-
 import type { Method, Task, Zeros } from './task.js';
 
 /** What a module is specialised to. A batch outside of it needs a new one. */

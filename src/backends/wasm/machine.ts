@@ -11,7 +11,6 @@ import { sampleDensity, transfer } from './buffers.js';
 import { Conductor } from './conductor.js';
 import { feedDense, type Heap } from './feed.js';
 import { type Generated, generate, type Specification, sizeTeam } from './generate.js';
-
 import { startThreads } from './pool.js';
 import type { Zeros } from './task.js';
 import { WORK_BEFORE_STARTING } from './team.js';

@@ -48,9 +48,9 @@ export function productMethod(
 }
 
 export function operandsOf({ form, skips, bytes }: Multiplier): Resource[] {
-  return [form.left, form.right].map(
-    (operand) => (operand === skips?.operand && bytes?.gather.writes[0]) || operand,
-  );
+  if (!bytes) return [form.left, form.right];
+  // Both sides may be one tensor, which is then read in both forms.
+  return [...bytes.gather.writes, skips?.operand === form.left ? form.right : form.left];
 }
 
 /** Runs `body` on a share's blocks, with a way to fill each with the sums of the terms in `span`. */

@@ -12,7 +12,6 @@ import { type Form, formOf, type Multiplier } from './multipliers/multiplier.js'
 import { runMultiplier } from './multipliers/runs.js';
 import { swapped } from './multipliers/swapped.js';
 import { denseAndSparse, type Repertoire } from './repertoire.js';
-
 import { SoloTrial } from './solo-trial.js';
 
 /** A step of more cycles than this, about 0.3 ms, is never quicker on one thread. */

@@ -50,7 +50,7 @@ export function multiplyAdd({ relaxed }: Features, a: Vec, b: Vec, c: Vec): Vec 
 
 /**
  * Emits `count` terms that each load an operand. Engines without fused multiply-add are also those that put all of
- * a block's loads first, and run out of registers. A branch on `notZero` is never taken, but ends a block.
+ * a block's loads first, and run out of registers. Testing `notZero` changes nothing, but ends a block.
  */
 export function inStages(
   { relaxed }: Features,

@@ -2,7 +2,6 @@ import { CACHE_LINE } from '../arena.js';
 import type { Callable, FunctionBuilder } from '../assembler/function.js';
 import { type Address, at, atomic, load, TIMED_OUT } from '../assembler/memory.js';
 import type { Int, IntLike } from '../assembler/values.js';
-
 import type { Context } from './context.js';
 
 // The calling thread leads: it posts one phase at a time, split into at least a share a member. A member claims

@@ -1,11 +1,10 @@
 import { BATCH } from '../../../graph/primitives.js';
 import type { Tensor } from '../../../graph/tensor.js';
 import { columnOffset, PANEL_BYTES, roundUp } from '../arena.js';
-import { at, load } from '../assembler/memory.js';
-import { f32x4, type Int, type Vec } from '../assembler/values.js';
+import type { Int } from '../assembler/values.js';
 import { ROOM } from '../blocks.js';
-import { type Context, rowCount, times } from '../kernels/context.js';
-import { paddedWidth } from '../kernels/map.js';
+import { blockSum } from '../kernels/block-sum.js';
+import { type Context, rowCount } from '../kernels/context.js';
 import { forPieces, operandsOf } from '../product.js';
 import { type Multiplier, sizeOf } from './multiplier.js';
 
@@ -63,27 +62,7 @@ export function grouped(context: Context, inner: Multiplier, groups: number): Mu
     partials: { run, reads: new Set(operandsOf(inner)), writes: [layout], byRows: false, roomBytes, cost },
     cost: () => (groups * lines * width) / context.lanes,
     emit: (fn, { line, lines: count, column, columns, target, depth }) => {
-      const quads = paddedWidth(context, columns) / 16;
-      const sum = context.module.define(
-        `sum of groups ${groupBytes} ${quads}`,
-        (add, from, to, rows, total) =>
-          add.for(0, rows.mul(PANEL_BYTES), PANEL_BYTES, (row) => {
-            const [cell, result] = [add.let(from.add(row)), add.let(to.add(row))];
-            add.storeVectors(
-              at(result),
-              times(quads, (quad) => add.let(load.vector(at(cell, 16 * quad)))),
-            );
-            add.for(1, total, 1, () => {
-              cell.set(cell.add(groupBytes));
-              const terms = (start: Int): Vec[] => times(quads, (quad) => load.vector(at(start, 16 * quad)));
-              const sums = terms(result);
-              add.storeVectors(
-                at(result),
-                terms(cell).map((term, quad) => f32x4.add(sums[quad], term)),
-              );
-            });
-          }),
-      );
+      const sum = blockSum(context, groupBytes, columns);
       fn.call(sum, blockAt(line, column), target, count, depth.add(groupRows - 1).div(groupRows));
     },
   };

@@ -1,5 +1,4 @@
 import { CACHE_LINE, FLOAT, PANEL, roundUp } from '../arena.js';
-
 import { BLOCK_BYTES } from '../blocks.js';
 import type { ByteRows } from '../byte-rows.js';
 import type { Context } from '../kernels/context.js';

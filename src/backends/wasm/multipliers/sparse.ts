@@ -70,7 +70,7 @@ export function sparseMultiplier(context: Context, form: Form): Multiplier {
           lines,
         );
       } else {
-        // Bare loads fetch rows from another core's cache ten times as fast as the masker's own would.
+        // Bare loads fetch rows from another core's cache several times as fast as the masker's own would.
         fn.for(values, lines.mul(lineBytes).add(values), CACHE_LINE, (cell) => fn.do(load.int(at(cell))));
       }
       fn.call(masker(context, lineBytes, termBytes, !bytes), values, lines, depth, room);
