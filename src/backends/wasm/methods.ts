@@ -32,11 +32,11 @@ type Work = Omit<Task, 'reads' | 'writes'>;
 function mapTask(context: Context, kernel: Kernel, name: string): Work {
   const { shape } = kernel;
   const map = mapFunction(context, kernel, `${name} map`);
-  const run = context.module.define(name, (fn, share, shares, _scratch) => {
+  const run = context.module.define(name, (fn, share, shares, scratch) => {
     const rows = shareOf(fn, rowCount(context, shape), share, shares, ROW_GRAIN);
     for (const [input, source] of context.inputs)
       if (readsOf(kernel).has(input)) fn.call(inputPrefetcher(context, input, source), ...rows);
-    fn.call(map, ...rows, 0, paddedWidth(context, shape.columns), 0);
+    fn.call(map, ...rows, 0, paddedWidth(context, shape.columns), scratch);
   });
   return {
     run,

@@ -4,7 +4,7 @@ import { at, load, storeFirstLane } from '../assembler/memory.js';
 import { f32x4, type Int, type Vec, v128 } from '../assembler/values.js';
 import { type Context, evenParts, multiplyAdd, times } from './context.js';
 import { forStrips, widestTile } from './dense.js';
-import { acrossLanes, type Lanes } from './lanes.js';
+import { acrossLanes, type Lanes, throughMemory } from './lanes.js';
 
 /** A block of A Bᵀ, in which every result is the dot product of two rows. */
 export interface DotShape {
@@ -78,19 +78,9 @@ export function storeDots(
   block: Int,
   spare: Int,
 ): void {
-  // V8 pairs up only what ends in neighbouring stores, so the sums go through memory.
-  fn.storeVectors(at(spare), sums.flat(2));
-  const start = fn.let(block);
-  let offset = -16;
-  for (const [row, cells] of sums.entries()) {
-    for (const [column, halves] of cells.entries()) {
-      const stored = halves.map(() => {
-        offset += 16;
-        return load.vector(at(spare, offset));
-      });
-      fn.do(
-        storeFirstLane(at(start, row * PANEL_BYTES + column * FLOAT), acrossLanes(fn, stored, f32x4.add)),
-      );
-    }
+  const [start, width] = [fn.let(block), sums[0].length];
+  for (const [cell, lanes] of throughMemory(fn, sums.flat(), spare).entries()) {
+    const result = at(start, Math.floor(cell / width) * PANEL_BYTES + (cell % width) * FLOAT);
+    fn.do(storeFirstLane(result, acrossLanes(fn, lanes, f32x4.add)));
   }
 }

@@ -148,3 +148,10 @@ export function acrossLanes(
   const two = fn.let(combine(four, i32x4.shuffle(four, four, [2, 3, 0, 1])));
   return combine(two, i32x4.shuffle(two, two, [1, 0, 3, 2]));
 }
+
+/** The same sums, by way of `spare`. V8 pairs up only what ends in neighbouring stores. */
+export function throughMemory(fn: FunctionBuilder, sums: readonly Lanes[], spare: Int): readonly Lanes[] {
+  if (sums[0]?.length !== 2) return sums;
+  fn.storeVectors(at(spare), sums.flat());
+  return sums.map((lanes, sum) => lanes.map((_, half) => load.vector(at(spare, 32 * sum + 16 * half))));
+}

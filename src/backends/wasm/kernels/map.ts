@@ -6,7 +6,7 @@ import { at, storeFirstLane } from '../assembler/memory.js';
 import { f32x4, type IntLike, type Vec, v128 } from '../assembler/values.js';
 import { cellEmitter } from './cells.js';
 import { type Context, times } from './context.js';
-import { acrossLanes, LaneMath } from './lanes.js';
+import { acrossLanes, LaneMath, throughMemory } from './lanes.js';
 import { Row } from './row.js';
 
 /** Rows of this many vectors or fewer are emitted straight, as a loop would cost more than its body. */
@@ -21,7 +21,7 @@ interface Accumulator {
 
 /**
  * A kernel's elementwise part, as `(firstRow, endRow, firstColumn, endColumn, block)` with columns in bytes.
- * `block` holds that part of the kernel's product, if it has one. Reductions need whole rows.
+ * `block` holds that part of the kernel's product, or else is room to spare. Reductions need whole rows.
  */
 export function mapFunction(context: Context, kernel: Kernel, name: string): Callable {
   const { columns } = kernel.shape;
@@ -31,6 +31,7 @@ export function mapFunction(context: Context, kernel: Kernel, name: string): Cal
 
   return context.module.define(name, (fn, firstRow, endRow, firstColumn, endColumn, block) => {
     const math = new LaneMath(context, fn, lanes);
+    const spare = fn.let(block);
     block.set(block.sub(firstColumn));
     fn.for(firstRow, endRow, 1, (rowNumber) => {
       const row = new Row(context, fn, math, rowNumber);
@@ -70,8 +71,13 @@ export function mapFunction(context: Context, kernel: Kernel, name: string): Cal
           column.set(column.add(step));
         }, column.below(endColumn));
       }
-      for (const { reduction, combine, totals } of accumulators) {
-        fn.do(storeFirstLane(row.address(reduction, 0), acrossLanes(fn, totals, combine)));
+      const totals = throughMemory(
+        fn,
+        accumulators.map(({ totals }) => totals),
+        spare,
+      );
+      for (const [sum, { reduction, combine }] of accumulators.entries()) {
+        fn.do(storeFirstLane(row.address(reduction, 0), acrossLanes(fn, totals[sum], combine)));
       }
       block.set(block.add(PANEL_BYTES));
     });
