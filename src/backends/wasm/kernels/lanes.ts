@@ -14,6 +14,9 @@ const HALF_ROOT_TWO_BITS = 0x3f3504f3;
 /** ln 2 in two parts. The first has few bits, so that its product with a whole number is exact. */
 const LN2_HIGH = 355 / 512;
 
+/** The polynomial of degree 5 that is nearest to e^r for |r| ≤ ln 2 / 2, and exact at 0. It is within 1e-7. */
+const EXP_SERIES = [0.008290306, 0.041897975, 0.16667637, 0.4999915, 0.9999997, 1];
+
 /** Arithmetic on `Lanes` in one function. Halves are emitted side by side, which is what V8 can pair up. */
 export class LaneMath {
   readonly #context: Context;
@@ -86,7 +89,7 @@ export class LaneMath {
     const rounded = this.multiplyAdd(bounded, Math.LOG2E, ROUNDER + 127);
     const n = this.map(f32x4.sub, rounded, ROUNDER + 127);
     const r = this.multiplyAdd(n, LN2_HIGH - Math.LN2, this.multiplyAdd(n, -LN2_HIGH, bounded));
-    const series = this.#polynomial(r, [1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1, 1]);
+    const series = this.#polynomial(r, EXP_SERIES);
     return this.map((power, value) => f32x4.mul(i32x4.shl(power, int(23)), value), rounded, series);
   }
 
