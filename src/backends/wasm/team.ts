@@ -10,6 +10,9 @@ const WORK_BETWEEN_HIRINGS = 2e7;
  */
 const WORK_BETWEEN_WAKES = 4e6;
 
+/** Of all teams, so that many short jobs count as a long one. */
+let workSinceHiring = 0;
+
 export interface Lead {
   post(phase: number, wake: number): void;
   finish(phase: number): void;
@@ -37,6 +40,7 @@ export class Team {
   /** Returns when the phase is done. The leader does `errand` before it joins in. */
   run(phase: number, cost: number, errand?: () => void): void {
     this.#work += cost;
+    workSinceHiring += cost;
     if (this.#work > this.#hireAt) this.#hire();
     const wake = this.#work > this.#wakeAt && this.#words[this.#layout.sleepers / 4] > 0;
     if (wake) this.#wakeAt = this.#work + WORK_BETWEEN_WAKES;
@@ -57,12 +61,16 @@ export class Team {
     const { members, dismissed, present } = this.#layout;
     this.#hireAt = this.#work + WORK_BETWEEN_HIRINGS;
     Atomics.store(this.#words, dismissed / 4, 0);
+    let hasHired = false;
     for (let member = 1; member < members; member++) {
       const word = present / 4 + member;
       if (Atomics.exchange(this.#words, word, 1) === 1) continue;
-      if (this.#work > WORK_BEFORE_STARTING) startThreads(1, members);
-      if (assign({ ...this.#job, member })) this.hasHired = true;
+      if (workSinceHiring > WORK_BEFORE_STARTING) startThreads(1, members);
+      if (assign({ ...this.#job, member })) hasHired = true;
       else Atomics.store(this.#words, word, 0);
     }
+    if (!hasHired) return;
+    this.hasHired = true;
+    workSinceHiring = 0;
   }
 }
