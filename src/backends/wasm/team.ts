@@ -61,16 +61,15 @@ export class Team {
     const { members, dismissed, present } = this.#layout;
     this.#hireAt = this.#work + WORK_BETWEEN_HIRINGS;
     Atomics.store(this.#words, dismissed / 4, 0);
-    let hasHired = false;
+    const isWorthStarting = workSinceHiring > WORK_BEFORE_STARTING;
     for (let member = 1; member < members; member++) {
       const word = present / 4 + member;
       if (Atomics.exchange(this.#words, word, 1) === 1) continue;
-      if (workSinceHiring > WORK_BEFORE_STARTING) startThreads(1, members);
-      if (assign({ ...this.#job, member })) hasHired = true;
-      else Atomics.store(this.#words, word, 0);
+      if (isWorthStarting) startThreads(1, members);
+      if (assign({ ...this.#job, member })) {
+        this.hasHired = true;
+        workSinceHiring = 0;
+      } else Atomics.store(this.#words, word, 0);
     }
-    if (!hasHired) return;
-    this.hasHired = true;
-    workSinceHiring = 0;
   }
 }
