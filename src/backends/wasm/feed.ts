@@ -1,6 +1,6 @@
 import { copyRow, isSparse, type Matrix, type SparseMatrix } from '../../core/matrix.js';
 import { type Batch, sourceRow } from '../backend.js';
-import { FLOAT } from './arena.js';
+import { CACHE_LINE, FLOAT } from './arena.js';
 import type { InputSource } from './kernels/context.js';
 import type { Lists } from './kernels/lists.js';
 
@@ -51,7 +51,15 @@ export function feedDense(heap: Heap, feed: DenseFeed, room: number, batch: Batc
     target.set(isAll ? matrix.values : matrix.values.subarray(from, from + batch.rows * columns), start);
     return;
   }
-  for (let at = 0; at < batch.rows; at++) copyRow(matrix, sourceRow(batch, at), target, start + at * columns);
+  const touched = isSparse(matrix) ? 0 : columns;
+  for (let at = 0; at < batch.rows; at++) {
+    const row = sourceRow(batch, at);
+    const to = start + at * columns;
+    // A copy into shared memory goes word by word, and would wait for main memory at each cache line.
+    for (let column = 0; column < touched; column += CACHE_LINE / FLOAT)
+      target[to] = matrix.values[row * columns + column];
+    copyRow(matrix, row, target, to);
+  }
 }
 
 export function listRows({ words, floats }: Heap, lists: Lists, matrix: SparseMatrix, batch: Batch): void {
