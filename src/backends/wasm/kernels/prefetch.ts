@@ -1,7 +1,8 @@
 import type { Tensor } from '../../../graph/tensor.js';
 import { CACHE_LINE } from '../arena.js';
-import type { Callable } from '../assembler/function.js';
+import type { Callable, FunctionBuilder } from '../assembler/function.js';
 import { at, load } from '../assembler/memory.js';
+import type { Int } from '../assembler/values.js';
 import type { Context, InputSource } from './context.js';
 import { inputRowStart } from './row.js';
 
@@ -14,11 +15,14 @@ export function inputPrefetcher(context: Context, input: Tensor, source: InputSo
   return context.module.define(`prefetch ${source.pointer}`, (fn, firstRow, endRow) => {
     fn.for(firstRow, endRow, 1, (row) => {
       const start = fn.let(inputRowStart(context, input, source, row));
-      if (rowBytes > 32 * CACHE_LINE)
-        fn.for(start, start.add(rowBytes), CACHE_LINE, (line) => fn.do(load.int(at(line))));
+      if (rowBytes > 32 * CACHE_LINE) touchLines(fn, start, start.add(rowBytes));
       else
         for (let line = 0; line < rowBytes + CACHE_LINE - 4; line += CACHE_LINE)
           fn.do(load.int(at(start, Math.min(line, rowBytes - 1))));
     });
   });
+}
+
+export function touchLines(fn: FunctionBuilder, start: Int, end: Int): void {
+  fn.for(start, end, CACHE_LINE, (line) => fn.do(load.int(at(line))));
 }

@@ -5,6 +5,7 @@ import { denseCost, maskingCost, sparseCost } from '../costs.js';
 import { type Context, capacityOf } from '../kernels/context.js';
 import { BOUNDS_BYTES, type Lists } from '../kernels/lists.js';
 import { forMasked, MASK_BYTES, MASK_TERMS, masker } from '../kernels/masks.js';
+import { touchLines } from '../kernels/prefetch.js';
 import { sparseBlock, type Terms } from '../kernels/sparse.js';
 import { transposeBlock } from '../kernels/transpose.js';
 import { denseMultiplier } from './dense.js';
@@ -71,7 +72,7 @@ export function sparseMultiplier(context: Context, form: Form): Multiplier {
         );
       } else {
         // Bare loads fetch rows from another core's cache several times as fast as the masker's own would.
-        fn.for(values, lines.mul(lineBytes).add(values), CACHE_LINE, (cell) => fn.do(load.int(at(cell))));
+        touchLines(fn, values, lines.mul(lineBytes).add(values));
       }
       fn.call(masker(context, lineBytes, termBytes, !bytes), values, lines, depth, room);
     },
