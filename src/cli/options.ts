@@ -1,5 +1,6 @@
 // Every flag, once. A flag's name is its key in kebab case, and the key is the library's name for the option.
 
+import { CHANNEL_ORDERS } from '../export/torch-channels.js';
 import { COLUMN_KINDS } from '../features/fit.js';
 import { BACKENDS, TASKS } from '../model/options.js';
 import { ACTIVATIONS, INITS, LOSSES, OPTIMIZERS, PRESETS, SCHEDULES } from '../model/recipe.js';
@@ -116,9 +117,10 @@ export const OPTION_GROUPS = {
       'a list such as cat,dog',
       (given) => (given ? given.split(',') : undefined),
     ),
+    channels: choice(CHANNEL_ORDERS, "Where a colour image's channels were, when it was flattened"),
     center: single(
       'NUMBERS',
-      'Subtracted from the inputs: one number, or one for each',
+      'Subtracted from the inputs: one number, or one for each input or channel',
       'numbers such as 0.5,2',
       readNumbers,
     ),

@@ -49,9 +49,28 @@ export function parseLayers(printed: string): TorchLayer[] {
 
 /** The width of the rows that the layers take. */
 export function inputWidth(layers: readonly TorchLayer[], state: StateDict): number {
+  return tensorOf(state, firstWeight(layers), 2).shape[1];
+}
+
+/**
+ * The state of the same network, whose input `at` is the one that was at `sources[at]`. Only the first Linear layer
+ * changes, since any layer before it is elementwise.
+ */
+export function withInputsMoved(
+  layers: readonly TorchLayer[],
+  state: StateDict,
+  sources: readonly number[],
+): StateDict {
+  const name = firstWeight(layers);
+  const { shape, values } = tensorOf(state, name, 2);
+  const moved = values.map((_, at) => values[at - (at % shape[1]) + sources[at % shape[1]]]);
+  return new Map(state).set(name, { shape, values: moved });
+}
+
+function firstWeight(layers: readonly TorchLayer[]): string {
   const first = layers.find(({ kind }) => kind === 'Linear');
   if (!first) throw new ModelFileError('The network has no Linear layer, so there is nothing to import.');
-  return tensorOf(state, `${first.name}.weight`, 2).shape[1];
+  return `${first.name}.weight`;
 }
 
 export function applyLayers(x: Tensor, layers: readonly TorchLayer[], state: StateDict): Tensor {

@@ -1,4 +1,4 @@
-import { checkArgument, checkChoice, checkOptionNames } from '../core/checks.js';
+import { checkArgument, checkChoice, checkCount, checkOptionNames } from '../core/checks.js';
 import { ModelFileError, UsageError } from '../core/errors.js';
 import { cleanLabel } from '../data/cells.js';
 import type { FeatureSpec, Scaling } from '../features/spec.js';
@@ -12,17 +12,29 @@ import { resolveRecipe } from '../model/resolve-recipe.js';
 import { readSafetensors, type Safetensors } from '../model/safetensors.js';
 import type { TargetSpec } from '../model/targets.js';
 import { Parameters } from '../nn/scope.js';
-import { applyLayers, inputWidth, parseLayers, type TorchLayer } from './torch-layers.js';
+import { CHANNEL_ORDERS, type ChannelOrder, toChannelsLast } from './torch-channels.js';
+import { TORCH_DTYPES } from './torch-dtypes.js';
+import { applyLayers, inputWidth, parseLayers, type TorchLayer, withInputsMoved } from './torch-layers.js';
 
-/** The network is given `(x - center) * scale`; by default, `x` as it is. */
+/**
+ * The network is given `(x - center) * scale`; by default, `x` as it is. Each is one number, one for each of the
+ * network's inputs in its own order, or one for each channel of an image.
+ */
 export interface TorchOptions extends Partial<Scaling> {
   /** By default `multilabel` after a final Sigmoid, and otherwise `classify`. */
   readonly task?: Task;
   /** A name for each output. Default: 0, 1, 2, … */
   readonly classes?: readonly Label[];
-  /** The inputs are the pixels of an image of this size, row by row, with a pixel's channels together. */
+  /** The inputs are the pixels of an image of this size, row by row. */
   readonly imageSize?: { readonly width: number; readonly height: number };
+  /**
+   * How a colour image was flattened for the network: `'first'` from (C, H, W), as torchvision has it, or `'last'`
+   * from (H, W, C). The model takes its pixels channels last either way.
+   */
+  readonly channels?: ChannelOrder;
 }
+
+type Image = NonNullable<TorchOptions['imageSize']> & { readonly channels: number };
 
 /** The last layers that the model applies itself, to the logits before them. */
 const HEADS: Readonly<Record<string, Task>> = {
@@ -33,11 +45,15 @@ const HEADS: Readonly<Record<string, Task>> = {
 
 /** A model from `save_file(network.state_dict(), path, {"network": str(network)})`, for a `torch.nn.Sequential`. */
 export function importTorch(bytes: Uint8Array, options: TorchOptions = {}): Model {
-  checkOptionNames('importTorch', options, ['task', 'classes', 'center', 'scale', 'imageSize']);
-  const { metadata, tensors } = readSafetensors(bytes, layersIn);
+  checkOptionNames('importTorch', options, ['task', 'classes', 'center', 'scale', 'imageSize', 'channels']);
+  const { metadata, tensors } = readSafetensors(bytes, layersIn, TORCH_DTYPES);
   const { task, layers } = splitHead(layersIn(metadata), options.task);
-  const features = featuresOf(inputWidth(layers, tensors), options);
-  const network = withInputScaling((x) => applyLayers(x, layers, tensors), features);
+  const width = inputWidth(layers, tensors);
+  const image = imageOf(width, options);
+  const sources = toChannelsLast(width, options.channels === 'first' && image ? image.channels : 1);
+  const features = featuresOf(sources, image, options);
+  const state = withInputsMoved(layers, tensors, sources);
+  const network = withInputScaling((x) => applyLayers(x, layers, state), features);
   // As it would be after saving and loading, with its constants in float32.
   const { nodes, variables } = serializeGraph(
     network(input('x', features.width), new Parameters(0).scope(false)),
@@ -83,25 +99,46 @@ function splitHead(layers: TorchLayer[], asked: Task | undefined): { task: Task;
   return { task, layers: layers.slice(0, -1) };
 }
 
-function featuresOf(width: number, { center = 0, scale = 1, imageSize }: TorchOptions): FeatureSpec {
-  for (const [name, given] of Object.entries({ center, scale })) {
-    const fits = typeof given === 'number' || (Array.isArray(given) && given.length === width);
-    checkArgument(
-      `\`${name}\``,
-      given,
-      fits && [given].flat().every(Number.isFinite),
-      `a number, or ${width} of them`,
+function imageOf(width: number, { imageSize, channels: order }: TorchOptions): Image | undefined {
+  if (order !== undefined) checkChoice('`channels`', order, CHANNEL_ORDERS);
+  if (!imageSize) {
+    if (order) throw new UsageError('`channels` describes an image, so it needs `imageSize`.');
+    return undefined;
+  }
+  for (const side of ['width', 'height'] as const)
+    checkCount(`The ${side} in \`imageSize\``, imageSize[side]);
+  const channels = width / (imageSize.width * imageSize.height);
+  if (![1, 3].includes(channels))
+    throw new UsageError(`\`imageSize\` does not fit the network's ${width} inputs, in grey or in colour.`);
+  if (channels > 1 && !order) {
+    throw new UsageError(
+      "The weights do not tell how a colour image was flattened. Set `channels` to first for (C, H, W), as after torchvision's ToTensor, or to last for (H, W, C).",
     );
   }
-  const image = imageSize && { ...imageSize, channels: width / (imageSize.width * imageSize.height) };
-  if (image && ![1, 3].includes(image.channels))
-    throw new UsageError(`\`imageSize\` does not fit the network's ${width} inputs, in grey or in colour.`);
+  return { ...imageSize, channels };
+}
+
+/** `sources` holds, for each of the model's inputs, its place among the network's. */
+function featuresOf(
+  sources: readonly number[],
+  image: Image | undefined,
+  options: TorchOptions,
+): FeatureSpec {
+  const width = sources.length;
+  const lengths = image?.channels === 3 ? [image.channels, width] : [width];
+  const scaling = (name: keyof Scaling, given: Scaling[keyof Scaling]): Scaling[keyof Scaling] => {
+    const fits = typeof given === 'number' || (Array.isArray(given) && lengths.includes(given.length));
+    const expected = `a number, or ${lengths.join(' or ')} of them`;
+    checkArgument(`\`${name}\``, given, fits && [given].flat().every(Number.isFinite), expected);
+    if (typeof given === 'number') return given;
+    return sources.map((source, at) => given[given.length === width ? source : at % given.length]);
+  };
   const vector = {
     kind: 'vector',
     name: 'x',
     length: width,
-    center,
-    scale,
+    center: scaling('center', options.center ?? 0),
+    scale: scaling('scale', options.scale ?? 1),
     ...(image && { image }),
   } as const;
   return { features: [vector], width, sparse: false, leftOut: [], columns: ['x', 'y'] };

@@ -17,6 +17,13 @@ interface HeaderEntry {
   readonly data_offsets: readonly [number, number];
 }
 
+/** For each `dtype` that a reader takes: the bytes of one value, and how to copy values out. */
+export type Dtypes = Readonly<Record<string, { size: number; decode(bytes: Uint8Array): Float32Array }>>;
+
+export const FLOAT32: Dtypes = {
+  F32: { size: 4, decode: (bytes) => new Float32Array(new Uint8Array(bytes).buffer) },
+};
+
 const LENGTH_BYTES = 8;
 /** The reference implementation refuses longer headers. */
 const MAX_HEADER_BYTES = 100_000_000;
@@ -55,16 +62,18 @@ export function writeSafetensors({ metadata, tensors }: Safetensors): Uint8Array
 export function readSafetensors(
   bytes: Uint8Array,
   checkMetadata?: (metadata: Safetensors['metadata']) => void,
+  dtypes: Dtypes = FLOAT32,
 ): Safetensors {
   const { header, body } = splitFile(bytes);
-  const { __metadata__: metadata = {}, ...rest } = header;
+  const { __metadata__: given, ...rest } = header;
+  const metadata = given ?? {};
   if (!isObject(metadata) || Object.values(metadata).some((value) => typeof value !== 'string')) {
     throw damaged('its metadata is not text');
   }
   // First, since a file of the wrong kind has a better explanation than its tensors' types.
   checkMetadata?.(metadata as Safetensors['metadata']);
   const entries = Object.entries(rest)
-    .map(([name, entry]) => ({ name, ...checkEntry(name, entry) }))
+    .map(([name, entry]) => ({ name, ...checkEntry(name, entry, dtypes) }))
     .sort((a, b) => a.data_offsets[0] - b.data_offsets[0] || a.data_offsets[1] - b.data_offsets[1]);
   let size = 0;
   for (const { name, data_offsets } of entries) {
@@ -73,11 +82,10 @@ export function readSafetensors(
   }
   if (size !== body.length)
     throw damaged(`it should hold ${size} bytes of weights, and holds ${body.length}`);
-  const tensors = entries.map(({ name, shape, data_offsets: [start, end] }): [string, StoredTensor] => {
-    const values = new Float32Array((end - start) / 4);
-    bytesOf(values).set(body.subarray(start, end));
-    return [name, { shape, values }];
-  });
+  const tensors = entries.map(({ name, dtype, shape, data_offsets }): [string, StoredTensor] => [
+    name,
+    { shape, values: dtypes[dtype].decode(body.subarray(...data_offsets)) },
+  ]);
   return { metadata: metadata as Record<string, string>, tensors: new Map(tensors) };
 }
 
@@ -104,17 +112,17 @@ function splitFile(bytes: Uint8Array): { header: Record<string, unknown>; body: 
   }
 }
 
-function checkEntry(name: string, entry: unknown): HeaderEntry {
+function checkEntry(name: string, entry: unknown, dtypes: Dtypes): HeaderEntry {
   const { dtype, shape, data_offsets: offsets } = isObject(entry) ? entry : ({} as Record<string, unknown>);
   if (!isSizes(shape) || !isSizes(offsets) || offsets.length !== 2) {
     throw damaged(`tensor ${JSON.stringify(name)} has no shape or place`);
   }
-  if (dtype !== 'F32') {
+  if (typeof dtype !== 'string' || !Object.hasOwn(dtypes, dtype)) {
     throw new ModelFileError(
       `Tensor ${JSON.stringify(name)} is of type ${JSON.stringify(dtype)}; save it as float32.`,
     );
   }
-  if (shape.reduce((product, size) => product * size, 4) !== offsets[1] - offsets[0]) {
+  if (shape.reduce((product, size) => product * size, dtypes[dtype].size) !== offsets[1] - offsets[0]) {
     throw damaged(`the size of tensor ${JSON.stringify(name)} does not fit its shape`);
   }
   return { dtype, shape, data_offsets: [offsets[0], offsets[1]] };

@@ -96,6 +96,35 @@ test('an imported network answers as it did in PyTorch, also after saving', asyn
   }
 });
 
+test('a colour network in half precision, flattened channels first, answers as it did in PyTorch', () => {
+  const { pixels, ...answers } = python(
+    `import json, torch
+from safetensors.torch import save_file
+from torch.nn import *
+torch.manual_seed(0)
+pixels = torch.randint(256, (5, 2, 4, 3))
+mean, std = torch.tensor([[0.4, 0.5, 0.2], [0.2, 0.25, 0.5]]).view(2, 3, 1, 1)
+x = (pixels.permute(0, 3, 1, 2) / 255 - mean) / std
+results = {"pixels": pixels.flatten(1).tolist()}
+for name in ["float16", "bfloat16"]:
+    network = Sequential(Flatten(), Linear(24, 6), ReLU(), Linear(6, 3)).to(getattr(torch, name))
+    save_file(network.state_dict(), name, {"network": str(network)})
+    results[name] = network.float()(x).softmax(-1).tolist()
+print(json.dumps(results))`,
+    cwd,
+  );
+  for (const name of ['float16', 'bfloat16']) {
+    const model = importTorch(bytesOf(name), {
+      imageSize: { width: 4, height: 2 },
+      channels: 'first',
+      center: [102, 127.5, 51],
+      scale: [1 / 51, 1 / 63.75, 1 / 127.5],
+    });
+    const actual = model.predict(pixels).map((answer) => numbersIn(answer, model.classes));
+    assertNumbersAgree(model, actual, answers[name]);
+  }
+});
+
 test('what cannot be imported exactly is refused by name', () => {
   for (const [name, [, message]] of Object.entries(REFUSED))
     assert.throws(() => importTorch(bytesOf(name)), message);

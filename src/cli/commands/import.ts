@@ -6,10 +6,17 @@ import type { Flags } from '../options.js';
 import { checkModelOutput } from '../outputs.js';
 
 export async function run([path]: readonly string[], flags: Flags): Promise<void> {
-  const { out, task, classes, center, scale, imageSize } = flags;
+  const { out, task, classes, center, scale, imageSize, channels } = flags;
   if (!out) throw new UsageError('Name the file to write with --out, such as model.safetensors.');
   await checkModelOutput('--out', out, [path]);
-  const model = importTorch(await readModelBytes(path), { task, classes, center, scale, imageSize });
+  const model = importTorch(await readModelBytes(path), {
+    task,
+    classes,
+    center,
+    scale,
+    imageSize,
+    channels,
+  });
   await saveModel(model, out);
   results.print([`Saved ${out}: ${model.task}, from ${model.inputs} inputs to ${model.outputs} outputs.`]);
 }
