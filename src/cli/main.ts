@@ -1,9 +1,12 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { SteepestError, UsageError } from '../core/errors.js';
+import { guardTemporaryFiles } from '../node/write.js';
 import { COMMANDS } from './commands.js';
 import { notes, results } from './display/screen.js';
 import { parseArguments } from './parse.js';
+import { exitOnSignal, INTERRUPTED, Interruption } from './signals.js';
+import { standardOutput } from './standard-output.js';
 
 async function main([name, ...args]: readonly string[]): Promise<void> {
   if (name === 'help' && args.length > 0) return main([args[0], '--help']);
@@ -30,18 +33,20 @@ async function main([name, ...args]: readonly string[]): Promise<void> {
   await (await command.load()).run(operands, flags);
 }
 
-// A reader that has seen enough, such as `head`, is no failure.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') notes.fail(`cannot write to standard output: ${error.message}.`);
-  process.exit(error.code === 'EPIPE' ? 0 : 1);
+// Work goes on, and its files are written, even when nobody reads the results or the progress any more.
+for (const stream of [standardOutput, process.stderr]) stream.on('error', () => {});
+standardOutput.once('error', (error: NodeJS.ErrnoException) => {
+  // A reader that has seen enough, such as `head`, is no failure.
+  if (error.code === 'EPIPE') return;
+  notes.fail(`cannot write to standard output: ${error.message}.`);
+  process.exitCode = 1;
 });
-// Training goes on, and its model is saved, even when nobody reads the progress any more.
-process.stderr.on('error', () => {});
+guardTemporaryFiles(exitOnSignal);
 
 try {
   await main(process.argv.slice(2));
 } catch (error) {
   if (!(error instanceof SteepestError)) throw error;
   notes.fail(error.message);
-  process.exitCode = error instanceof UsageError ? 2 : 1;
+  process.exitCode = error instanceof Interruption ? INTERRUPTED : error instanceof UsageError ? 2 : 1;
 }

@@ -3,12 +3,9 @@ import { realpath, stat } from 'node:fs/promises';
 import { basename, resolve, sep } from 'node:path';
 import { UsageError } from '../core/errors.js';
 import { isIdxName } from '../data/arrays/idx-set.js';
+import { checkWritable } from '../node/destination.js';
 import { IMAGE_NAME } from '../node/folder.js';
 import { STANDARD_INPUT, splitMember } from '../node/open-file.js';
-import { checkWritable } from '../node/write.js';
-
-/** The exit status that shells take for "ended by Ctrl-C". */
-export const INTERRUPTED = 130;
 
 /** Before any work, refuses an output that cannot be written, or that would replace one of the `inputs`. */
 export async function checkOutput(

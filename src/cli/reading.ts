@@ -16,12 +16,6 @@ export function dataOptions({
   return { labels, imageSize, delimiter, header, decimal, encoding, mirror, onNote: note };
 }
 
-/** Where a model's predictions run. The CPU stands in for a GPU, and a note says so. */
-export function predictionOptions({ backend, threads }: Flags): Pick<Flags, 'backend' | 'threads'> {
-  if (backend === 'webgpu') note('Predictions run on the CPU; --backend webgpu applies only to training.');
-  return { backend, threads };
-}
-
 const noted = new Set<string>();
 
 /** Prints a note once, though each chunk of a long file may bring it again with other counts and examples. */

@@ -5,7 +5,8 @@ import { evaluationBlocks } from '../display/evaluation.js';
 import { results } from '../display/screen.js';
 import type { Flags } from '../options.js';
 import { checkOutput } from '../outputs.js';
-import { dataOptions, note, predictionOptions, requireLabels } from '../reading.js';
+import { predictionOptions } from '../prediction-options.js';
+import { dataOptions, note, requireLabels } from '../reading.js';
 import { writeReport } from '../report.js';
 
 export async function run([path, source]: readonly string[], flags: Flags): Promise<void> {

@@ -7,9 +7,11 @@ import { layoutOf } from '../../node/layout.js';
 import { loadModel } from '../../node/models.js';
 import { writeAtomically } from '../../node/write.js';
 import type { Flags } from '../options.js';
-import { checkOutput, INTERRUPTED } from '../outputs.js';
+import { checkOutput } from '../outputs.js';
+import { predictionOptions } from '../prediction-options.js';
 import { csvWriter, jsonLinesWriter, keptColumns } from '../predictions.js';
-import { dataOptions, note, predictionOptions } from '../reading.js';
+import { dataOptions, note } from '../reading.js';
+import { standardOutput } from '../standard-output.js';
 
 /** About this many characters are written at a time. */
 const BLOCK = 2 ** 16;
@@ -20,12 +22,10 @@ export async function run([path, ...sources]: readonly string[], flags: Flags): 
   await checkOutput('--out', flags.out, [path, ...sources]);
   const model = await loadModel(path, predictionOptions(flags));
   const blocks = predictionBlocks(model, sources, flags);
-  if (flags.out) {
-    // Ending by `exit` lets the unfinished draft be removed.
-    process.once('SIGINT', () => process.exit(INTERRUPTED));
-    return writeAtomically(flags.out, blocks);
-  }
-  for await (const block of blocks) if (!process.stdout.write(block)) await once(process.stdout, 'drain');
+  if (flags.out) return writeAtomically(flags.out, blocks);
+  // With no reader or no room there is nothing left to do, and the input may never end.
+  standardOutput.once('error', () => process.exit());
+  for await (const block of blocks) if (!standardOutput.write(block)) await once(standardOutput, 'drain');
 }
 
 async function* predictionBlocks(

@@ -1,4 +1,4 @@
-import { SteepestError, UsageError } from '../../core/errors.js';
+import { UsageError } from '../../core/errors.js';
 import { grouped } from '../../core/format.js';
 import type { Dataset } from '../../data/dataset.js';
 import type { Model } from '../../model/model.js';
@@ -14,9 +14,11 @@ import { ProgressView } from '../display/progress.js';
 import { notes, results } from '../display/screen.js';
 import { wrap } from '../display/text.js';
 import { type Flags, namesIn } from '../options.js';
-import { checkModelOutput, checkOutput, INTERRUPTED } from '../outputs.js';
+import { checkModelOutput, checkOutput } from '../outputs.js';
 import { dataOptions, note, requireLabels } from '../reading.js';
 import { writeReport } from '../report.js';
+import { abortOnSignal, INTERRUPTED } from '../signals.js';
+import { checkCheckpoint, pathForUnfinished } from '../unfinished.js';
 
 /** The flags that the library takes as they are. */
 const PASSED_ON = [
@@ -45,6 +47,7 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
   const { loadModel, readModelBytes, saveModel } = await import('../../node/models.js');
   const from = flags.from ? await loadModel(flags.from) : undefined;
   const resume = flags.resume ? await readModelBytes(flags.resume) : undefined;
+  if (flags.checkpoint) await checkCheckpoint(flags.checkpoint, resume);
   const prelude = flags.quiet ? undefined : new PreludeView(notes);
   prelude?.status('reading');
   const [data, { train }] = await Promise.all([
@@ -53,24 +56,20 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
   ]).finally(() => prelude?.finish());
 
   prelude?.status('preparing');
-  const interrupt = new AbortController();
   let view: ProgressView | undefined;
   let heldOut: Uint32Array | undefined;
-  const { checkpoint, out } = flags;
+  const { checkpoint } = flags;
   const model = await train(data.train, {
     ...options,
     test: data.test,
     from,
     resume,
     checkpoint: checkpoint ? (bytes) => writeAtomically(checkpoint, bytes) : undefined,
-    signal: interrupt.signal,
+    signal: abortOnSignal(),
     onNote: note,
     onFold: (record) => prelude?.fold(record),
     onTrial: (trial) => prelude?.trial(trial),
     onStart: (plan) => {
-      // From here on there is something to keep. A second Ctrl-C ends the process at once.
-      const stop = (): void => interrupt.abort(new SteepestError('Interrupted before the first step.'));
-      process.once('SIGINT', stop).once('SIGTERM', stop);
       heldOut = plan.heldOut;
       prelude?.finish();
       view = flags.quiet ? undefined : announce(plan, data, flags);
@@ -79,13 +78,16 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
     onEpoch: (record) => view?.epoch(record),
   }).finally(() => view || prelude?.finish());
   view?.finish(model.history);
+  const interrupted = model.ending === 'aborted';
+  if (interrupted) process.exitCode = INTERRUPTED;
+  const out = interrupted ? await pathForUnfinished(flags.out) : flags.out;
   if (out) await saveModel(model, out);
-  if (model.ending === 'aborted') process.exitCode = INTERRUPTED;
-  if (flags.json) printJson(model);
-  else printSummary(model, flags);
+  if (flags.json) printJson(model, out);
+  else printSummary(model, { ...flags, out });
   // Last, so that nothing else is lost if it fails.
+  const report = interrupted ? await pathForUnfinished(flags.report) : flags.report;
   const role = data.test ? 'test' : heldOut?.length ? 'validation' : 'training';
-  await writeReport(flags, model, source, data.test ?? data.train, {
+  await writeReport({ ...flags, report }, model, source, data.test ?? data.train, {
     role,
     rows: role === 'validation' ? heldOut : undefined,
   });
@@ -137,11 +139,11 @@ function announce(plan: TrainingPlan, { test }: Dataset, { allClasses }: Flags):
   return new ProgressView(notes, plan);
 }
 
-function printJson(model: Model): void {
+function printJson(model: Model, out: string | undefined): void {
   const { history, test, recipe, backend, seconds, task, classes, columns, bestEpoch, ending, notes } = model;
   const { calibration, trials, crossValidation } = model;
   const main = { history, test, recipe, backend, seconds, task, classes, columns, bestEpoch, ending, notes };
-  results.json({ ...main, calibration, trials, crossValidation });
+  results.json({ ...main, calibration, trials, crossValidation, out });
 }
 
 function printSummary(model: Model, { out, allClasses, quiet }: Flags): void {

@@ -1,6 +1,9 @@
+import type { Writable } from 'node:stream';
+import type { WriteStream } from 'node:tty';
 import { styleText } from 'node:util';
 import { printable } from '../../core/format.js';
 import { withFlagNames } from '../options.js';
+import { standardOutput } from '../standard-output.js';
 import { wrap } from './text.js';
 
 /** The width that text is laid out for in files and pipes. */
@@ -9,13 +12,15 @@ const WIDEST = 140;
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 
+type Stream = Writable & Partial<Pick<WriteStream, 'isTTY' | 'columns' | 'rows' | 'hasColors'>>;
+
 /** An output stream, with what it can show. */
 export class Screen {
-  readonly #stream: NodeJS.WriteStream;
+  readonly #stream: Stream;
   /** Lines at the bottom that each `show` replaces. */
   #live: readonly string[] = [];
 
-  constructor(stream: NodeJS.WriteStream) {
+  constructor(stream: Stream) {
     this.#stream = stream;
   }
 
@@ -102,5 +107,5 @@ function asText(lines: readonly string[]): string {
   return lines.map((line) => `${line}\n`).join('');
 }
 
-export const results = new Screen(process.stdout);
+export const results = new Screen(standardOutput);
 export const notes = new Screen(process.stderr);

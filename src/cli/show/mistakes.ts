@@ -10,7 +10,8 @@ import { heading } from '../display/classes.js';
 import { mistakeLines } from '../display/mistakes.js';
 import { results } from '../display/screen.js';
 import type { Flags } from '../options.js';
-import { dataOptions, note, predictionOptions, requireLabels } from '../reading.js';
+import { predictionOptions } from '../prediction-options.js';
+import { dataOptions, note, requireLabels } from '../reading.js';
 import { countFor, exhibit } from './gallery.js';
 
 /** The rows that a model gets most wrong. */
