@@ -31,7 +31,15 @@ const NODE_BUNDLES = {
   'dist/command': { steepest: 'dist/cli/main.js' },
 };
 // Few runs load these, and those that do can afford it.
-const ON_DEMAND = ['fast-png', 'fflate', 'hyparquet', 'hyparquet-compressors', 'jpeg-js', 'pbf'];
+const ON_DEMAND = [
+  'fast-png',
+  'fflate',
+  'hyparquet',
+  'hyparquet-compressors',
+  'pako',
+  'pbf',
+  'read-excel-file',
+];
 
 for (const [outdir, entries] of Object.entries(NODE_BUNDLES)) {
   await rm(outdir, { recursive: true, force: true });

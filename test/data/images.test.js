@@ -9,6 +9,7 @@ import { decodeImage } from '../../dist/data/images/decode.js';
 import { readImages } from '../../dist/data/images/images.js';
 import { resize } from '../../dist/data/images/resize.js';
 import { assertSurvivesDamage, DATA, fixture, labelsOf, needsData, rowsOf } from '../support/files.js';
+import { assertNear } from '../support/tables.js';
 
 const file = (name) => ({ name, bytes: () => fixture(name) });
 const flat = (width, height, ...colour) => {
@@ -25,8 +26,41 @@ test('every kind of PNG and JPEG looks as it does in Pillow: upright, and on whi
     assert.deepEqual([picture.width, picture.height], size, name);
     const { pixels } = resize(picture, { ...picture, channels: 3 });
     const gap = Math.max(...rgb.map((value, at) => Math.abs(value - pixels[at])));
-    assert.ok(gap <= (name.endsWith('.jpg') ? 4 : 1), `${name} is off by ${gap}`);
+    assert.ok(gap <= 1, `${name} is off by ${gap}`);
   }
+});
+
+test('a photo that is shrunk as it is decoded has the means of the whole one', async () => {
+  const whole = await decodeImage(fixture('photo.jpg'), 'photo.jpg');
+  assert.deepEqual([whole.width, whole.height], [120, 200]);
+  for (const [width, height] of [
+    [5, 5],
+    [15, 20],
+    [30, 50],
+  ]) {
+    const size = { width, height, channels: 3 };
+    assert.equal((await decodeImage(fixture('photo.jpg'), 'photo.jpg', size)).width, Math.max(15, 2 * width));
+    const [row] = rowsOf(await readImages([file('photo.jpg')], 'folder', size));
+    assertNear(row, resize(whole, size).pixels, 3);
+  }
+});
+
+test('an image that is empty, cut short or of another kind is refused by name, and later ones still read', async () => {
+  const [jpeg, png] = [fixture('photo.jpg'), fixture('l.png')];
+  const tables = jpeg.indexOf('ffc4', 'hex');
+  const refusals = [
+    [Buffer.alloc(0), /^DataError: bad.jpg: the file is empty/],
+    [Buffer.from('GIF89a'), /^DataError: bad.jpg: .*neither a PNG nor a JPEG/],
+    [jpeg.subarray(0, -200), /^DataError: bad.jpg: .*cut short/],
+    [png.subarray(0, -20), /^DataError: bad.jpg: .*cut short/],
+    [Buffer.from(jpeg).fill(0xee, tables + 4, tables + 20), /^DataError: bad.jpg: .*damaged/],
+  ];
+  for (const [bytes, refusal] of refusals)
+    await assert.rejects(
+      readImages([file('photo.jpg'), { name: 'bad.jpg', bytes: () => bytes }], 'folder'),
+      refusal,
+    );
+  assert.equal((await readImages([file('photo.jpg')], 'folder')).rows, 1);
 });
 
 test('a 16-bit PNG keeps its depth', async () => {
@@ -69,7 +103,7 @@ test('an image that claims a vast size is refused before it is decoded', async (
   await assert.rejects(decodeImage(png, 'vast.png'), /^LimitError: vast.png: .*60000 x 60000/);
   const jpeg = Buffer.from(fixture('turned-1.jpg'));
   jpeg.writeUInt32BE(0x20002000, jpeg.indexOf('ffc0', 'hex') + 5);
-  await assert.rejects(decodeImage(jpeg, 'vast.jpg'), /^DataError: vast.jpg: .*limit/);
+  await assert.rejects(decodeImage(jpeg, 'vast.jpg'), /^DataError: vast.jpg: .*fewer pixels than its header/);
 });
 
 test('any cut or changed byte ends in a picture or a typed error', { timeout: 20_000 }, async () => {

@@ -1,13 +1,22 @@
 import { DataError, LimitError } from '../../core/errors.js';
-import { viewOf } from '../byte-reader.js';
 import type { ImageShape } from '../table.js';
-import { orient, readOrientation } from './exif.js';
+import { orient, uprightSize } from './exif.js';
 
 const MAX_MEGAPIXELS = 100;
 
 /** One grey or RGB image. Values run from 0 to 255, and have fractions only where the file had 16 bits. */
 export interface Picture extends ImageShape {
   readonly pixels: Uint8Array | Float32Array;
+}
+
+export type Size = Omit<ImageShape, 'channels'>;
+
+/** A file whose header has been read. Its sizes are those before it is turned upright. */
+export interface StoredImage extends Size {
+  /** As in EXIF, from 1 (upright) to 8. */
+  readonly orientation: number;
+  /** Where it saves time, the picture may come smaller, though well above the `wanted` size. */
+  decode(wanted?: Size): Picture | Promise<Picture>;
 }
 
 export function isPng(head: Uint8Array): boolean {
@@ -18,45 +27,52 @@ export function isJpeg(head: Uint8Array): boolean {
   return head[0] === 0xff && head[1] === 0xd8 && head[2] === 0xff;
 }
 
-/** Decodes a PNG or JPEG file as a viewer shows it: upright, and on white where it is transparent. */
-export async function decodeImage(bytes: Uint8Array, file: string): Promise<Picture> {
-  if (!isPng(bytes) && !isJpeg(bytes)) {
-    throw new DataError('this is neither a PNG nor a JPEG image; convert it to one.', { file });
+/**
+ * Decodes a PNG or JPEG file as a viewer shows it: upright, and on white where it is transparent. With the size
+ * that it is `wanted` in, a large picture may come partly shrunk.
+ */
+export function decodeImage(bytes: Uint8Array, file: string, wanted?: Size): Promise<Picture> {
+  return withImage(bytes, file, async (image) =>
+    orient(await image.decode(wanted && uprightSize(wanted, image.orientation)), image.orientation),
+  );
+}
+
+/** An image's size when upright, from its header. */
+export function imageSizeOf(bytes: Uint8Array, file: string): Promise<Size> {
+  return withImage(bytes, file, (image) => uprightSize(image, image.orientation));
+}
+
+let png: typeof import('./png.js') | undefined;
+let jpeg: typeof import('./jpeg.js') | undefined;
+
+async function withImage<T>(
+  bytes: Uint8Array,
+  file: string,
+  use: (image: StoredImage) => T | Promise<T>,
+): Promise<T> {
+  // Importing a module again costs more than decoding a small image.
+  if (isPng(bytes)) png ??= await import('./png.js');
+  else if (isJpeg(bytes)) jpeg ??= await import('./jpeg.js');
+  const open = isPng(bytes) ? png?.openPng : isJpeg(bytes) && jpeg?.openJpeg;
+  if (!open) {
+    const problem =
+      bytes.length === 0
+        ? 'the file is empty;'
+        : 'this is neither a PNG nor a JPEG image; convert it to one, or';
+    throw new DataError(`${problem} remove it.`, { file });
   }
-  const decode = isPng(bytes) ? (await import('./png.js')).decodePng : await loadJpegDecoder();
   try {
-    if (isPng(bytes)) checkPngSize(bytes, file);
-    return decode(bytes);
+    const image = open(bytes);
+    const { width, height } = image;
+    if (width * height === 0) throw new Error('it has no pixels');
+    if (width * height > MAX_MEGAPIXELS * 1e6) {
+      const problem = `the image has ${width} x ${height} pixels, and the limit is ${MAX_MEGAPIXELS} million`;
+      throw new LimitError(`${problem}; make it smaller.`, { file });
+    }
+    return await use(image);
   } catch (cause) {
     if (cause instanceof DataError) throw cause;
     const problem = `the image cannot be decoded (${(cause as Error).message}); save it again, or remove it.`;
     throw new DataError(problem, { file }, { cause });
   }
-}
-
-function checkPngSize(bytes: Uint8Array, file: string): void {
-  const [width, height] = [16, 20].map((at) => viewOf(bytes).getUint32(at));
-  if (width * height > MAX_MEGAPIXELS * 1e6) {
-    const problem = `the image has ${width} x ${height} pixels, and the limit is ${MAX_MEGAPIXELS} million`;
-    throw new LimitError(`${problem}; make it smaller.`, { file });
-  }
-}
-
-async function loadJpegDecoder(): Promise<(bytes: Uint8Array) => Picture> {
-  const { default: jpeg } = await import('jpeg-js');
-  return (bytes) => {
-    const image = jpeg.decode(bytes, {
-      useTArray: true,
-      formatAsRGBA: false,
-      tolerantDecoding: false,
-      maxResolutionInMP: MAX_MEGAPIXELS,
-      // The decoder needs about 20 bytes a pixel, and no JPEG file codes a block of 64 in less than a bit.
-      maxMemoryUsageInMB: Math.min(4096, 1 + (bytes.length * 8 * 64 * 20) / 2 ** 20),
-    });
-    const { width, height, data, exifBuffer } = image as typeof image & { exifBuffer?: Uint8Array };
-    if (data.length === 0) throw new Error('it has no pixels');
-    // The library leaves the second zero of the "Exif\0\0" mark in front.
-    const orientation = exifBuffer ? readOrientation(exifBuffer.subarray(1)) : 1;
-    return orient({ width, height, channels: 3, pixels: data }, orientation);
-  };
 }

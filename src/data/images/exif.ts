@@ -1,5 +1,5 @@
 import { viewOf } from '../byte-reader.js';
-import type { Picture } from './decode.js';
+import type { Picture, Size } from './decode.js';
 
 const ORIENTATION_TAG = 0x0112;
 const ENTRY_BYTES = 12;
@@ -18,6 +18,11 @@ export function readOrientation(exif: Uint8Array): number {
   return 1;
 }
 
+/** The size of a picture after `orient`, or before it. */
+export function uprightSize({ width, height }: Size, orientation: number): Size {
+  return orientation > 4 && orientation <= 8 ? { width: height, height: width } : { width, height };
+}
+
 /** Turns and mirrors a picture stored with an EXIF orientation, so that it stands upright. */
 export function orient(stored: Picture, orientation: number): Picture {
   if (orientation < 2 || orientation > 8) return stored;
@@ -25,7 +30,7 @@ export function orient(stored: Picture, orientation: number): Picture {
   const transposed = orientation > 4;
   const fromRight = [2, 3, 7, 8].includes(orientation);
   const fromBottom = [3, 4, 6, 7].includes(orientation);
-  const [width, height] = transposed ? [stored.height, stored.width] : [stored.width, stored.height];
+  const { width, height } = uprightSize(stored, orientation);
   const pixels = stored.pixels.slice();
   for (let y = 0, from = 0; y < stored.height; y++) {
     const down = fromBottom ? stored.height - 1 - y : y;

@@ -1,7 +1,8 @@
 import { DataError, LimitError } from '../../core/errors.js';
+import type { DenseMatrix } from '../../core/matrix.js';
 import type { SourceTable } from '../dataset.js';
-import { type ImageShape, TABLE_LIMITS } from '../table.js';
-import { decodeImage, type Picture } from './decode.js';
+import { type ImageShape, locate, TABLE_LIMITS, type Table, type VectorColumn } from '../table.js';
+import { decodeImage, imageSizeOf, type Picture } from './decode.js';
 import { isGrey, resize } from './resize.js';
 
 /** Images with at most this many pixels keep their size. */
@@ -26,6 +27,16 @@ export async function readImages(
   read: typeof readPictures = readPictures,
 ): Promise<SourceTable> {
   if (files.length === 0) throw new DataError('there are no PNG or JPEG images here.', { file: source });
+  const x = await imageColumn(files, source, size, read);
+  return { rows: files.length, columns: [x], source, files: files.map(({ name }) => name) };
+}
+
+async function imageColumn(
+  files: readonly ImageFile[],
+  source: string | undefined,
+  size: ImageSize | undefined,
+  read: typeof readPictures,
+): Promise<VectorColumn> {
   const { width, height, channels: wanted } = size ?? (await chooseSize(files));
   if (files.length * width * height * (wanted ?? 3) > TABLE_LIMITS.values) {
     const problem = `${files.length} images of ${width} x ${height} pass the limit of ${TABLE_LIMITS.values} values`;
@@ -37,20 +48,36 @@ export async function readImages(
   const deep = pictures.some(({ pixels }) => pixels instanceof Float32Array);
   const values = new (deep ? Float32Array : Uint8Array)(files.length * columns);
   for (const [row, picture] of pictures.entries()) values.set(resize(picture, image).pixels, row * columns);
-  const rows = files.length;
-  return {
-    rows,
-    columns: [{ kind: 'vectors', name: 'x', values: { rows, columns, values }, image }],
-    source,
-    files: files.map(({ name }) => name),
-  };
+  return { kind: 'vectors', name: 'x', values: { rows: files.length, columns, values }, image };
+}
+
+/** Reads the cells of a table's column, each a PNG or JPEG file or else missing. */
+export async function readImageCells(
+  name: string,
+  cells: readonly (Uint8Array | undefined)[],
+  table: Pick<Table, 'source' | 'rowsBefore'>,
+  size?: ImageSize,
+): Promise<VectorColumn> {
+  const present = cells.flatMap((bytes, row) => (bytes ? { row, bytes } : []));
+  const files = present.map(({ row, bytes }) => ({
+    name: `${table.source ?? 'the table'}, row ${locate(table, name, row).row}, column ${JSON.stringify(name)}`,
+    bytes: () => bytes,
+  }));
+  const read = await imageColumn(files, table.source, size, readPictures);
+  if (present.length === cells.length) return { ...read, name };
+  const { columns, values: packed } = read.values as DenseMatrix;
+  const values = new (packed instanceof Uint8Array ? Uint8Array : Float32Array)(cells.length * columns);
+  for (const [at, { row }] of present.entries())
+    values.set(packed.subarray(at * columns, (at + 1) * columns), row * columns);
+  const missing = Uint8Array.from(cells, (bytes) => Number(!bytes));
+  return { ...read, name, values: { rows: cells.length, columns, values }, missing };
 }
 
 /** Decodes each file and brings it to `size` at once, so that only one is ever held whole. */
 export async function readPictures(files: readonly ImageFile[], size: ImageSize): Promise<Picture[]> {
   const pictures: Picture[] = [];
   for (const file of files) {
-    const picture = await decodeImage(await file.bytes(), file.name);
+    const picture = await decodeImage(await file.bytes(), file.name, size);
     pictures.push(resize(picture, { ...size, channels: size.channels ?? picture.channels }));
   }
   return pictures;
@@ -61,7 +88,7 @@ async function chooseSize(files: readonly ImageFile[]): Promise<ImageSize> {
   const widths: number[] = [];
   const heights: number[] = [];
   for (let at = 0; at < files.length; at += Math.ceil(files.length / SAMPLED_IMAGES)) {
-    const { width, height } = await decodeImage(await files[at].bytes(), files[at].name);
+    const { width, height } = await imageSizeOf(await files[at].bytes(), files[at].name);
     widths.push(width);
     heights.push(height);
   }
