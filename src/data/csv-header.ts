@@ -4,22 +4,32 @@ import { DataError, LimitError } from '../core/errors.js';
 import { cleanLabel, isMissingMark, parseNumber, quote } from './cells.js';
 import { isBlank, isNumeral, usualWidth } from './csv-dialect.js';
 import { isDate } from './dates.js';
+import { matchNames } from './match-names.js';
 import { type ReadOptions, type Schema, TABLE_LIMITS } from './table.js';
 
 export interface Layout {
   readonly names: readonly string[];
   /** The header's cells as the file spells them, if it has one. */
   readonly header?: readonly string[];
+  /** Each row starts with a name that has no heading, as R writes it. It is the first of `names`, and is empty. */
+  readonly rowNames?: boolean;
   /** How many rows come before the first row of data. */
   readonly skip: number;
   readonly notes: string[];
 }
 
 const LONGEST_PREAMBLE = 50;
-const ROWS_TO_COMPARE = 500;
+export const ROWS_TO_COMPARE = 500;
+/** Fewer rows than this could each have a stray delimiter by chance. */
+const ROWS_TO_SHOW_NAMES = 5;
 
-export function findLayout(rows: readonly string[][], { source, schema, header }: ReadOptions): Layout {
-  const filled = rows.slice(0, ROWS_TO_COMPARE).filter((cells) => !isBlank(cells));
+/** `startQuoted` says that the rows' first cells were in quotes. */
+export function findLayout(
+  rows: readonly string[][],
+  { source, schema, header }: ReadOptions,
+  startQuoted = false,
+): Layout {
+  const filled = rows.filter((cells) => !isBlank(cells)).slice(0, ROWS_TO_COMPARE);
   if (filled.length === 0)
     throw new DataError('there are no rows; check that this is the right file.', { file: source });
   const known = header === false || schema?.headerless ? -1 : findKnownHeader(filled, schema);
@@ -36,15 +46,22 @@ export function findLayout(rows: readonly string[][], { source, schema, header }
           `Skipped ${start} line${start > 1 ? 's' : ''} above the table, starting ${quote(filled[0].join(' ').trim())}.`,
         ]
       : [];
-  const skip = rows.indexOf(first);
+  const top = rows.indexOf(first);
+  if (header !== false && !schema?.headerless && hasRowNames(first, body, startQuoted)) {
+    notes.push('Left out the first cell of each row, which has no heading, as a row name.');
+    const names = ['', ...matchNames(uniqueNames(first), schema)];
+    return { names, header: first, rowNames: true, skip: top + 1, notes };
+  }
   if (header ?? (known >= 0 || !(schema ? fitsSchema(first, schema) : isData(first, body)))) {
     if (header === undefined && known < 0 && first.some(isNumeral)) {
       notes.push(
         'The first row was taken as a header, though it holds numbers; turn `header` off if it is data.',
       );
     }
-    return { names: uniqueNames(first), header: first, skip: skip + 1, notes };
+    return { names: matchNames(uniqueNames(first), schema), header: first, skip: top + 1, notes };
   }
+  // With nothing above them, the first records may be empty.
+  const skip = start > 0 ? top : 0;
   if (!schema) {
     notes.push(`There is no header, so the columns are named 1 to ${first.length}.`);
     return { names: first.map((_, at) => String(at + 1)), skip, notes };
@@ -65,7 +82,65 @@ function findKnownHeader(rows: readonly string[][], schema: Schema | undefined):
   const inputs = new Set(schema.inputs);
   return rows
     .slice(0, LONGEST_PREAMBLE)
-    .findIndex((cells) => 2 * cells.filter((cell) => inputs.has(cleanLabel(cell))).length >= inputs.size);
+    .map((cells) => matchNames(cells.map(cleanLabel), schema))
+    .findIndex((names) => 2 * names.filter((name) => inputs.has(name)).length >= inputs.size);
+}
+
+/** Whether each row has one cell more than a header of words, and the first of them differs from row to row. */
+function hasRowNames(first: readonly string[], body: readonly string[][], startQuoted: boolean): boolean {
+  if (first.length < 2 || first.some((cell) => cell.trim() === '') || first.every(isValue)) return false;
+  const rows = body.filter((cells) => cells.join() !== first.join());
+  if (rows.length < (startQuoted ? 1 : ROWS_TO_SHOW_NAMES)) return false;
+  if (
+    rows.some(({ length }) => length !== first.length + 1) ||
+    isBlank(rows.map((cells) => cells[first.length]))
+  )
+    return false;
+  // Where files were joined, the names start again after each header.
+  const end = body.findIndex(({ length }) => length === first.length);
+  const names = rows.slice(0, end > 0 ? end : undefined).map(([name]) => name.trim());
+  return (
+    new Set(names).size === names.length &&
+    (startQuoted || !names.some((name) => /^-?\d*\.\d+$|^$/.test(name)))
+  );
+}
+
+/** Finds the titles and headers that come again where files were joined end to end. */
+export class RepeatedHeaders {
+  /** The cells that such a row can start with. */
+  readonly starts = new Set<string>();
+  readonly #columns = new Map<string, number>();
+  readonly #above = new Set<string>();
+  readonly #rowNames: boolean;
+
+  /** `above` are the rows above the first record, the header included. */
+  constructor({ header = [], rowNames = false }: Layout, above: readonly string[][]) {
+    this.#rowNames = rowNames;
+    // A header of one cell, or of numbers, could be data.
+    if (header.length < 2 || header.every(isNumeral)) return;
+    for (const [at, name] of uniqueNames(header).entries()) this.#columns.set(name.toLowerCase(), at);
+    // Names that differ in case alone leave only the exact header to be found, among the rows above.
+    if (this.#columns.size < header.length) this.#columns.clear();
+    for (const cells of above.filter((row) => !isBlank(row))) this.#above.add(trimmed(cells).join('\0'));
+    for (const cell of [...header, ...above.map(([first]) => first)].map((text) => text.trim())) {
+      if (cell !== '' || header[0].trim() === '')
+        for (const form of [cell, cell.toLowerCase(), cell.toUpperCase()]) this.starts.add(form);
+    }
+  }
+
+  /** For a header, the column of each cell from there on; true for a title; otherwise false. */
+  match(cells: readonly string[]): readonly number[] | boolean {
+    if (!this.starts.has(cells[0].trim())) return false;
+    const order = uniqueNames(cells).map((name) => this.#columns.get(name.toLowerCase()) ?? -1);
+    if (order.length !== this.#columns.size || order.includes(-1) || new Set(order).size < order.length) {
+      return this.#above.has(trimmed(cells).join('\0'));
+    }
+    return this.#rowNames ? [0, ...order.map((at) => at + 1)] : order;
+  }
+}
+
+function trimmed(cells: readonly string[]): string[] {
+  return cells.map((cell) => cell.trim());
 }
 
 /** Titles and comments have a cell or two, where the table's rows have more. */

@@ -1,69 +1,101 @@
 // The quick way through regular rows. A general parser makes a string of every cell, which costs more than all
 // the rest of reading; here numbers are read where they lie. The first odd row is left to the general parser.
 
+import { viewOf } from './byte-reader.js';
 import type { DecimalMark } from './cells.js';
 import type { ColumnGatherer } from './csv-column.js';
-import type { Dialect } from './csv-dialect.js';
+import type { Dialect } from './csv-split.js';
 
 const NEWLINE = 10;
 const RETURN = 13;
 const SPACE = 32;
+const QUOTE = 34;
 const PLUS = 43;
 const MINUS = 45;
 const ZERO = 48;
+const BACKSLASH = 92;
 const LETTER_E = 101;
+const BYTE_ORDER_MARK = 0xfeff;
+/** Digits are read four at a time, so this many bytes must follow a block. */
+export const SPARE_BYTES = 4;
+/** Below this, four more digits keep a whole number exact. */
+const ROOM_FOR_FOUR = 1e11;
 /** Whole numbers of this many digits, and the powers of ten up to the 22nd, are exact in float64. */
 const EXACT_DIGITS = 15;
 /** Enough for the longest numerals that programs write for a float64. */
-const EXTRA_DIGITS = 8;
+const EXTRA_DIGITS = 9;
 const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 
+/** Whole lines of UTF-8, and how far they have been read. */
+export interface Block {
+  readonly bytes: Uint8Array;
+  readonly end: number;
+  /** The same lines decoded, which a block of numbers alone never needs. */
+  text(): string;
+  at: number;
+  /** By how much `at` exceeds the same position in the text. */
+  extraBytes: number;
+}
+
 /**
- * Adds the leading rows of `text` that have one line, one cell for each column and no quote inside a cell.
- * The columns must have room from `firstRow` on. A row that starts with `headerStart` counts as odd.
+ * Adds up to `most` of the block's next rows, as long as they have one line, one cell for each column and no
+ * quote inside a cell, and gives their number. A row that starts with one of `oddStarts` counts as odd.
  */
 export function addPlainRows(
-  text: string,
-  { delimiter, quoteChar }: Dialect,
+  block: Block,
+  { delimiter, quoting }: Dialect,
   decimal: DecimalMark,
-  headerStart: string | undefined,
+  oddStarts: ReadonlySet<string>,
   columns: readonly ColumnGatherer[],
   firstRow: number,
-): { rows: number; end: number } {
+  most: number,
+): number {
+  const { bytes, end } = block;
+  const view = viewOf(bytes);
   const separator = delimiter.charCodeAt(0);
-  const quote = quoteChar.charCodeAt(0);
+  const quote = quoting === 'none' ? -1 : QUOTE;
   const mark = decimal === delimiter ? -1 : decimal.charCodeAt(0);
   const last = columns.length - 1;
+  let { at, extraBytes } = block;
+  let text: string | undefined;
   let row = firstRow;
-  let start = 0;
-  lines: for (let lineEnd = text.indexOf('\n'); lineEnd >= 0; lineEnd = text.indexOf('\n', start)) {
-    let at = start;
+  lines: for (; row < firstRow + most && at < end; row++) {
     let filled = false;
     for (let index = 0; index <= last; index++) {
       const column = columns[index];
       const closer = index < last ? separator : NEWLINE;
-      const after = column.numbers ? scanNumber(text, at, mark, closer, column, row) : -1;
+      const after = column.numbers ? scanNumber(bytes, view, at, mark, closer, column, row) : -1;
       if (after >= 0) {
         at = after;
         filled = true;
         continue;
       }
-      const quoted = text.charCodeAt(at) === quote;
-      let end = text.indexOf(quoted ? quoteChar : delimiter, quoted ? at + 1 : at);
-      if (!quoted && index === last && (end < 0 || end > lineEnd)) end = lineEnd;
-      if (end < 0 || end > lineEnd) break lines;
-      const cell = text.slice(quoted ? at + 1 : at, end);
-      if (quoted) end += text.charCodeAt(end + 1) === RETURN ? 2 : 1;
-      if (text.charCodeAt(end) !== closer || (index === 0 && cell === headerStart)) break lines;
+      const quoted = bytes[at] === quote;
+      const stop = quoted ? quote : separator;
+      if (quoted) at++;
+      const from = at - extraBytes;
+      let byte = bytes[at];
+      for (; byte !== stop && byte !== NEWLINE && byte !== 0; byte = bytes[++at]) {
+        // Later bytes of a character add nothing to the text, and a first of four adds two code units.
+        if (byte >= 0x80) extraBytes += byte < 0xc0 ? 1 : byte >= 0xf0 ? -1 : 0;
+      }
+      text ??= block.text();
+      const cell = text.slice(from, at - extraBytes);
+      if (quoted) {
+        if (byte !== quote || bytes[at - 1] === BACKSLASH) break lines;
+        at += bytes[at + 1] === RETURN ? 2 : 1;
+      }
+      if (bytes[at] !== closer) break lines;
+      if (index === 0 && (oddStarts.has(cell) || cell.charCodeAt(0) === BYTE_ORDER_MARK)) break lines;
       filled ||= cell.trim() !== '';
       column.set(row, cell, decimal);
-      at = end + 1;
+      at++;
     }
     if (!filled) break;
-    row++;
-    start = at;
+    block.at = at;
+    block.extraBytes = extraBytes;
   }
-  return { rows: row - firstRow, end: start };
+  return row - firstRow;
 }
 
 /**
@@ -71,7 +103,8 @@ export function addPlainRows(
  * -1 for anything that needs thought: other text, a leading zero, or a size past the exact powers of ten.
  */
 function scanNumber(
-  text: string,
+  bytes: Uint8Array,
+  view: DataView,
   start: number,
   mark: number,
   closer: number,
@@ -79,50 +112,52 @@ function scanNumber(
   row: number,
 ): number {
   let at = start;
-  let code = text.charCodeAt(at);
-  if (code === SPACE && closer !== SPACE) code = text.charCodeAt(++at);
+  let code = bytes[at];
+  if (code === SPACE && closer !== SPACE) code = bytes[++at];
   // Signs come at random, so arithmetic on them beats a branch.
   const negative = +(code === MINUS);
   at += negative;
   const first = at;
   let head = 0;
-  for (code = text.charCodeAt(at); (code - ZERO) >>> 0 < 10; code = text.charCodeAt(++at))
-    head = head * 10 + (code - ZERO);
+  for (code = bytes[at]; (code - ZERO) >>> 0 < 10; code = bytes[++at]) head = head * 10 + (code - ZERO);
   const digits = at - first;
-  if (digits === 0 || digits > EXACT_DIGITS || (digits > 1 && text.charCodeAt(first) === ZERO)) return -1;
+  if (digits === 0 || digits > EXACT_DIGITS || (digits > 1 && bytes[first] === ZERO)) return -1;
   let power = 0;
   let tail = 0;
   let tailDigits = 0;
   if (code === mark && column.takesFractions) {
-    const point = at;
-    const headEnd = at + EXACT_DIGITS - digits;
-    for (
-      code = text.charCodeAt(++at);
-      at <= headEnd && (code - ZERO) >>> 0 < 10;
-      code = text.charCodeAt(++at)
-    ) {
-      head = head * 10 + (code - ZERO);
+    const point = ++at;
+    for (; head < ROOM_FOR_FOUR; at += 4) {
+      const word = view.getInt32(at, true);
+      const four = word - 0x30303030;
+      // Either sum sets the top bit of a byte that is no digit.
+      if ((four | (word + 0x46464646)) & 0x80808080) break;
+      const pairs = (Math.imul(four, 10) + (four >> 8)) & 0x00ff00ff;
+      head = head * 10_000 + ((pairs & 0xff) * 100 + (pairs >> 16));
     }
-    for (; (code - ZERO) >>> 0 < 10; code = text.charCodeAt(++at)) tail = (tail * 10 + (code - ZERO)) | 0;
-    power = at - point - 1;
-    tailDigits = Math.max(0, at - 1 - headEnd);
+    const headEnd = at;
+    for (code = bytes[at]; (code - ZERO) >>> 0 < 10; code = bytes[++at])
+      tail = (tail * 10 + (code - ZERO)) | 0;
+    power = at - point;
+    tailDigits = at - headEnd;
   }
   if ((code | 32) === LETTER_E && column.takesFractions) {
-    const sign = text.charCodeAt(++at);
+    const sign = bytes[++at];
     if (sign === MINUS || sign === PLUS) at++;
     const from = at;
     let exponent = 0;
-    for (code = text.charCodeAt(at); (code - ZERO) >>> 0 < 10; code = text.charCodeAt(++at)) {
+    for (code = bytes[at]; (code - ZERO) >>> 0 < 10; code = bytes[++at]) {
       exponent = exponent * 10 + (code - ZERO);
     }
     if (at === from) return -1;
     power += sign === MINUS ? exponent : -exponent;
   }
-  if (code === RETURN) code = text.charCodeAt(++at);
+  if (code === RETURN) code = bytes[++at];
   if (code !== closer || power < 0 || power >= POWERS_OF_TEN.length || tailDigits > EXTRA_DIGITS) return -1;
   const divisor = POWERS_OF_TEN[power];
+  const shift = POWERS_OF_TEN[tailDigits];
   const size =
-    tailDigits === 0 ? head / divisor : longQuotient(head, POWERS_OF_TEN[tailDigits], tail, divisor);
+    head < ROOM_FOR_FOUR ? (head * shift + tail) / divisor : longQuotient(head, shift, tail, divisor);
   (column.numbers as Float64Array)[row] = size * (1 - 2 * negative);
   return at + 1;
 }

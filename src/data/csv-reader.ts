@@ -1,165 +1,268 @@
 import { DataError, UsageError } from '../core/errors.js';
 import { type DecimalMark, quote } from './cells.js';
 import { ColumnGatherer } from './csv-column.js';
-import { type Dialect, findDecimal, findDialect, isBlank, isNumeral, splitRows } from './csv-dialect.js';
-import { findLayout, type Layout } from './csv-header.js';
-import { addPlainRows } from './csv-plain.js';
+import { findDecimal, findDialect, isBlank, SEP_LINE, usualWidth } from './csv-dialect.js';
+import { findLayout, type Layout, RepeatedHeaders } from './csv-header.js';
+import { addPlainRows, SPARE_BYTES } from './csv-plain.js';
+import { betterQuoting, rowsInside } from './csv-quoting.js';
+import { type Dialect, lineBreaks, type Row, splitRows } from './csv-split.js';
+import { emptyRowsNote } from './padding.js';
 import { type ReadOptions, TABLE_LIMITS, type Table, tooManyRows } from './table.js';
-import { rowTooLong } from './text-stream.js';
+import { decodeUtf8, rowTooLong } from './text-stream.js';
 
-/** The dialect, header and decimal mark are judged on this many characters, or more if rows are very long. */
-const SAMPLE_LENGTH = 2 ** 17;
+/** The dialect, header and decimal mark are judged on this many bytes, or more if rows are very long. */
+const SAMPLE_BYTES = 2 ** 17;
+/** Room is made for this many rows at a time. */
+const ROWS_AT_ONCE = 256;
+/** A file, and each of several that were joined end to end, may start with one. */
+const BYTE_ORDER_MARKS = /(?<=^|[\r\n])\uFEFF+/g;
 
-/** Takes the text of a CSV file block by block, and gives its rows as tables. */
+/** Takes a CSV file as blocks of UTF-8, and gives its rows as tables. */
 export class CsvReader {
   rows = 0;
   rowsBefore = 0;
   readonly #options: ReadOptions;
-  readonly #fixedKinds: boolean;
-  #pending = '';
-  readonly #blocks: string[] = [];
-  /** How many more characters to wait for. */
-  #wanted = SAMPLE_LENGTH;
+  /** The rows are for a model: their kinds are fixed, and one of empty cells needs an answer like any other. */
+  readonly #forModel: boolean;
+  /** The first `#length` bytes are yet to be read. */
+  #pending = new Uint8Array(0);
+  #length = 0;
+  #wanted = SAMPLE_BYTES;
   /** The line on which `#pending` starts. */
   #line = 1;
   #dialect: Dialect | undefined;
   #layout: Layout | undefined;
+  #headers: RepeatedHeaders | undefined;
   #decimal: DecimalMark | undefined;
   #columns: ColumnGatherer[] | undefined;
+  /** For each cell of a row, its column. */
+  #order: readonly number[] = [];
+  #emptyRows = 0;
+  #firstSwallowing: number | undefined;
+  readonly #notes: string[] = [];
 
-  constructor(options: ReadOptions, fixedKinds: boolean) {
+  constructor(options: ReadOptions, forModel: boolean) {
     if (![undefined, '.', ','].includes(options.decimal)) {
       throw new UsageError(`\`decimal\` cannot be ${quote(options.decimal)}; choose "." or ",".`);
     }
     this.#options = options;
-    this.#fixedKinds = fixedKinds;
+    this.#forModel = forModel;
     this.#decimal = options.decimal;
   }
 
-  push(block: string, final: boolean): void {
-    this.#blocks.push(block);
-    this.#wanted -= block.length;
-    if (!final && this.#wanted > 0) return;
-    // Joining gives one flat string, whose characters are quicker to reach than those of a sum of strings.
-    this.#pending = [this.#pending].concat(this.#blocks.splice(0)).join('');
-    this.#refuseBinary();
-    this.#addPlainRows();
-    this.#addOtherRows(final);
-    if (this.#pending.length > TABLE_LIMITS.rowLength) throw rowTooLong(this.#options.source, this.#line);
-    // Waiting for twice the text keeps a very long row from being split again for every block.
-    this.#wanted = this.#pending.length;
-  }
-
-  #refuseBinary(): void {
-    const text = this.#pending;
-    const { source } = this.#options;
-    if (text.includes('\0')) {
-      const problem = 'this is not a text table; save it as CSV in UTF-8, or set `encoding` if it is UTF-16.';
-      throw new DataError(problem, {
-        file: source,
-        line: this.#line + lineBreaks(text, text.indexOf('\0'), '\n'),
-      });
-    }
-  }
-
-  #addPlainRows(): void {
-    const text = this.#pending;
-    const dialect = this.#dialect;
-    if (dialect?.newline !== '\n' || dialect.delimiter.length > 1 || this.#mayShowDecimal(text)) return;
-    const { names, header } = this.#layout as Layout;
-    const mostRows = Math.min(lineBreaks(text, text.length, '\n'), Math.ceil(text.length / names.length));
-    const columns = this.#roomFor(mostRows);
-    const { rows, end } = addPlainRows(text, dialect, this.#decimal ?? '.', header?.[0], columns, this.rows);
-    this.rows += rows;
-    this.#line += rows;
-    this.#pending = text.slice(end);
-  }
-
-  #mayShowDecimal(text: string): boolean {
-    return this.#decimal === undefined && /\d[.,]\d/.test(text);
-  }
-
-  #addOtherRows(final: boolean): void {
-    const text = this.#pending;
-    const { source, delimiter } = this.#options;
-    const dialect = this.#dialect ?? findDialect(text, final, delimiter);
-    const { data, errors, meta } = splitRows(text, dialect, final);
-    // The row that a block cuts short can look wrong; it is judged with the next block.
-    const error = errors.find(({ row }) => row < data.length);
-    if (error) {
-      const problem =
-        'a quote opens here and does not close at the end of the cell; close it, and write a quote inside a cell as "".';
-      throw new DataError(problem, {
-        file: source,
-        line: this.#line + lineBreaks(text, error.index, dialect.newline),
-      });
-    }
-    const enough = final || this.#layout || data.length >= 20 || text.length > TABLE_LIMITS.rowLength;
-    if (enough && (final || data.length > 0)) {
-      this.#dialect = dialect;
-      this.#addRows(data, text, dialect);
-      this.#line += lineBreaks(text, meta.cursor, dialect.newline);
-      this.#pending = text.slice(meta.cursor);
-    }
+  push(block: Uint8Array, final: boolean): void {
+    this.#append(block);
+    if (!final && this.#length < this.#wanted) return;
+    // Cutting after a line end never cuts a character.
+    const all = this.#pending.subarray(0, this.#length);
+    const end = final ? all.length : all.findLastIndex((byte) => byte === 10 || byte === 13) + 1;
+    const start = this.#addPlainRows(end);
+    const rest = start < end || final ? this.#addOtherRows(this.#text(start, end), final) : '';
+    const tail = all.slice(end);
+    this.#length = 0;
+    this.#append(new TextEncoder().encode(rest));
+    this.#append(tail);
+    if (rest.length + tail.length > TABLE_LIMITS.rowLength)
+      throw rowTooLong(this.#options.source, this.#line);
+    // Waiting for twice the bytes keeps a very long row from being split again for every block.
+    this.#wanted = 2 * this.#length;
   }
 
   /** The rows read since the last call. */
   take(): Table {
-    const { header, notes } = this.#layout as Layout;
+    const { header, rowNames } = this.#layout as Layout;
     const { source, schema } = this.#options;
     const { rows, rowsBefore } = this;
-    const columns = this.#gatherers().map((column) => column.finish(rows, this.#decimal ?? '.'));
+    const columns = this.#gatherers()
+      .slice(rowNames ? 1 : 0)
+      .map((column) => column.finish(rows, this.#decimal ?? '.'));
     this.#columns = undefined;
     this.rowsBefore += rows;
     this.rows = 0;
+    const notes = [...this.#notes.splice(0), ...emptyRowsNote(this.#emptyRows)];
     const headerless = !header && (schema === undefined || schema.headerless);
-    return { rows, columns, source, rowsBefore, notes: notes.splice(0), ...(headerless && { headerless }) };
+    return { rows, columns, source, rowsBefore, notes, ...(headerless && { headerless }) };
   }
 
-  #addRows(data: string[][], text: string, { delimiter, newline }: Dialect): void {
-    const { source } = this.#options;
-    const isFirst = this.#layout === undefined;
-    this.#layout ??= findLayout(data, this.#options);
-    const { names, header, skip } = this.#layout;
-    // Files joined end to end repeat their header; one of a single cell or of numbers could be data.
-    const repeated = names.length > 1 && !header?.every(isNumeral) ? header : undefined;
-    const rows: string[][] = [];
-    for (let at = isFirst ? skip : 0; at < data.length; at++) {
-      const cells = data[at];
-      if (isBlank(cells) || repeated?.every((name, column) => name === cells[column])) continue;
-      if (cells.length !== names.length) {
-        // A delimiter at the end of a line, in the header or in a row, adds nothing.
-        const spare = cells.length > names.length ? cells.slice(names.length) : header?.slice(cells.length);
-        if (!spare || !isBlank(spare)) {
-          const before = data.slice(0, at).flat().join();
-          const line = this.#line + at + lineBreaks(before, before.length, newline);
-          const remedy =
-            cells.length > names.length
-              ? `put quotes around a cell that holds ${quote(delimiter)}`
-              : 'complete it or remove it';
-          const problem = `this row has ${cells.length} cell${cells.length === 1 ? '' : 's'} where the ${header ? 'header' : 'first row'} has ${names.length}; ${remedy}.`;
-          throw new DataError(problem, { file: source, line });
-        }
-        while (cells.length < names.length) cells.push('');
-      }
-      rows.push(cells);
+  #append(bytes: Uint8Array): void {
+    const needed = this.#length + bytes.length + SPARE_BYTES;
+    if (needed > this.#pending.length) {
+      const old = this.#pending.subarray(0, this.#length);
+      this.#pending = new Uint8Array(2 * needed);
+      this.#pending.set(old);
     }
-    if (this.#mayShowDecimal(text)) this.#decimal = findDecimal(rows, delimiter, source);
+    this.#pending.set(bytes, this.#length);
+    this.#length += bytes.length;
+  }
+
+  #text(start: number, end: number): string {
+    return decodeUtf8(this.#pending.subarray(start, end), this.#options.source);
+  }
+
+  /** Adds the regular rows at the start of the pending bytes, and gives the position after them. */
+  #addPlainRows(end: number): number {
+    const dialect = this.#dialect;
+    if (dialect?.newline !== '\n' || !/^[\t -~]$/.test(dialect.delimiter) || dialect.aligned) return 0;
+    const lines = this.#pending.lastIndexOf(10, Math.max(0, end - 1)) + 1;
+    if (end === 0 || lines === 0) return 0;
+    let decoded: string | undefined;
+    const text = (): string => {
+      decoded ??= this.#text(0, lines);
+      return decoded;
+    };
+    if (this.#decimal === undefined && mayShowDecimal(text())) return 0;
+    const block = { bytes: this.#pending, end: lines, text, at: 0, extraBytes: 0 };
+    const { starts } = this.#headers as RepeatedHeaders;
+    const room = Math.min(ROWS_AT_ONCE, Math.ceil(lines / this.#order.length));
+    for (let rows = room; rows === room; ) {
+      const columns = this.#roomFor(room);
+      rows = addPlainRows(block, dialect, this.#decimal ?? '.', starts, columns, this.rows, room);
+      this.rows += rows;
+      this.#line += rows;
+    }
+    return block.at;
+  }
+
+  /** Adds the whole rows in any text, and gives what is left. */
+  #addOtherRows(given: string, final: boolean): string {
+    const text = given.includes('\uFEFF') ? given.replace(BYTE_ORDER_MARKS, '') : given;
+    if (text.includes('\0')) {
+      const problem = 'this is not a text table; save it as CSV in UTF-8, or set `encoding` if it is UTF-16.';
+      throw this.#error(problem, text, text.indexOf('\0'));
+    }
+    let dialect = this.#dialect ?? findDialect(text, final, this.#options);
+    let rows = splitRows(text, dialect, final);
+    if (this.#options.quotes !== false) {
+      const width = this.#order.length || usualWidth(rows.map(({ cells }) => cells));
+      const quoting = betterQuoting(text, rows, dialect, width, final);
+      if (quoting && !(quoting === 'none' && this.#options.quotes)) {
+        dialect = { ...dialect, quoting };
+        rows = splitRows(text, dialect, final);
+      }
+    }
+    const enough = final || this.#layout || rows.length >= 20 || text.length > TABLE_LIMITS.rowLength;
+    if (!enough || (!final && rows.length === 0)) return text;
+    if (
+      dialect.quoting === 'none' &&
+      this.#dialect?.quoting !== 'none' &&
+      this.#options.quotes === undefined
+    ) {
+      this.#notes.push('Quote marks were read as part of the text; turn `quotes` on if they enclose cells.');
+    }
+    this.#dialect = dialect;
+    this.#addRows(rows, text, dialect);
+    const end = rows.at(-1)?.end ?? 0;
+    this.#line += lineBreaks(text, end, dialect.newline);
+    return text.slice(end);
+  }
+
+  #addRows(rows: readonly Row[], text: string, dialect: Dialect): void {
+    const open = rows.find(({ badQuote }) => badQuote !== undefined);
+    if (open) {
+      const problem =
+        'a quote opens here and does not close at the end of the cell; close it, and write a quote inside a cell as "". If no cell is quoted, turn `quotes` off.';
+      throw this.#error(problem, text, open.badQuote as number);
+    }
+    const skip = this.#layout ? 0 : this.#findLayout(rows, text);
+    const records: { cells: string[]; order: readonly number[] }[] = [];
+    for (const row of rows.slice(skip)) {
+      const cells = this.#recordOf(row, text, dialect);
+      if (cells) records.push({ cells, order: this.#order });
+    }
+    if (this.#decimal === undefined && mayShowDecimal(text)) {
+      const cells = records.map((record) => record.cells);
+      this.#decimal = findDecimal(cells, dialect.delimiter, this.#options.source);
+    }
     const decimal = this.#decimal ?? '.';
-    const columns = this.#roomFor(rows.length);
-    for (const cells of rows) {
-      for (let at = 0; at < columns.length; at++) columns[at].set(this.rows, cells[at], decimal);
+    this.#roomFor(records.length);
+    const columns = this.#gatherers();
+    for (const { cells, order } of records) {
+      for (let at = 0; at < order.length; at++) columns[order[at]].set(this.rows, cells[at], decimal);
       this.rows++;
     }
   }
 
+  /** Gives the number of rows above the first record. */
+  #findLayout(rows: readonly Row[], text: string): number {
+    const first = SEP_LINE.test(text) ? 1 : 0;
+    const cells = rows.slice(first).map((row) => row.cells);
+    const startQuoted = text[rows.at(-1)?.start ?? 0] === '"';
+    this.#layout = findLayout(cells, this.#options, startQuoted);
+    const { names, skip, notes } = this.#layout;
+    this.#headers = new RepeatedHeaders(
+      this.#layout,
+      rows.slice(0, first + skip).map((row) => row.cells),
+    );
+    this.#order = names.map((_, at) => at);
+    this.#notes.push(...notes);
+    return first + skip;
+  }
+
+  /** A row's cells, one for each column, or undefined if it is no record. */
+  #recordOf(row: Row, text: string, dialect: Dialect): string[] | undefined {
+    const { cells } = row;
+    const { header, rowNames } = this.#layout as Layout;
+    const width = this.#order.length;
+    if (isBlank(cells)) {
+      // An empty line is a record only where there is one column, and so no delimiter to show it.
+      if (cells.length === 1 && width > 1) return undefined;
+      if (this.#forModel) return new Array(width).fill('');
+      this.#emptyRows++;
+      return undefined;
+    }
+    const repeated = (this.#headers as RepeatedHeaders).match(cells);
+    if (repeated) {
+      if (repeated !== true) this.#order = repeated;
+      return undefined;
+    }
+    if (cells.length !== width) {
+      // A delimiter at the end of a line, in the header or in a row, adds nothing.
+      const spare = cells.length > width ? cells.slice(width) : header?.slice(cells.length);
+      if (!spare || !isBlank(spare) || (rowNames && cells.length < width)) {
+        throw this.#error(this.#raggedProblem(cells, dialect), text, row.start);
+      }
+      while (cells.length < width) cells.push('');
+    }
+    if (this.#firstSwallowing === undefined && this.#options.quotes === undefined) {
+      if (rowsInside(text, row, dialect, width) > 1) {
+        this.#firstSwallowing = this.#lineAt(text, row.start);
+        this.#notes.push(
+          `The quoted cell on line ${this.#firstSwallowing} spans lines that look like rows; turn \`quotes\` off if they are.`,
+        );
+      }
+    }
+    return cells;
+  }
+
+  #raggedProblem(cells: readonly string[], { delimiter, aligned }: Dialect): string {
+    const { header, rowNames } = this.#layout as Layout;
+    const width = this.#order.length;
+    const model = header && !rowNames ? 'header' : 'first row';
+    const problem = `this row has ${cells.length} cell${cells.length === 1 ? '' : 's'} where the ${model} has ${width}`;
+    if (cells.length < width) return `${problem}; complete it or remove it.`;
+    if (header && width > 1 && cells.at(-1)?.trim() === header.at(-1)?.trim())
+      return `${problem}; it ends in the header of another file, so end each file with a line break before joining them.`;
+    const lacksName = header && cells.length === width + 1 && this.rowsBefore + this.rows === 0;
+    const quoting = `put quotes around a cell that holds ${quote(aligned ? ' ' : delimiter)}`;
+    return `${problem}; ${quoting}${lacksName ? ', or add the name that the header lacks' : ''}.`;
+  }
+
+  #lineAt(text: string, position: number): number {
+    return this.#line + lineBreaks(text, position, this.#dialect?.newline ?? '\n');
+  }
+
+  #error(problem: string, text: string, position: number): DataError {
+    return new DataError(problem, { file: this.#options.source, line: this.#lineAt(text, position) });
+  }
+
+  /** The columns in the order of a row's cells, with room for `more` rows. */
   #roomFor(more: number): ColumnGatherer[] {
     const columns = this.#gatherers();
-    if (this.rows + more > Math.min(TABLE_LIMITS.rows, TABLE_LIMITS.values / columns.length)) {
+    if (this.rows > Math.min(TABLE_LIMITS.rows, TABLE_LIMITS.values / columns.length)) {
       throw tooManyRows(this.#options.source);
     }
     if (more > 0) for (const column of columns) column.reserve(this.rows, more, this.#decimal ?? '.');
-    return columns;
+    return this.#order.map((at) => columns[at]);
   }
 
   #gatherers(): ColumnGatherer[] {
@@ -168,7 +271,7 @@ export class CsvReader {
     const numbers = new Set(schema?.numbers);
     this.#columns = (this.#layout as Layout).names.map((name) => {
       const kind = numbers.has(name) ? 'numbers' : 'strings';
-      return new ColumnGatherer(name, this.#fixedKinds ? kind : undefined, {
+      return new ColumnGatherer(name, this.#forModel ? kind : undefined, {
         source,
         rowsBefore: this.rowsBefore,
       });
@@ -177,8 +280,6 @@ export class CsvReader {
   }
 }
 
-function lineBreaks(text: string, end: number, newline: string): number {
-  let count = 0;
-  for (let at = text.indexOf(newline); at >= 0 && at < end; at = text.indexOf(newline, at + 1)) count++;
-  return count;
+function mayShowDecimal(text: string): boolean {
+  return /\d[.,]\d/.test(text);
 }

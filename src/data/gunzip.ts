@@ -1,4 +1,4 @@
-import { damagedGzip } from './byte-reader.js';
+import { withinExpansionLimit } from './expansion.js';
 
 /** The chunks as they are, or gunzipped if they start as gzip does. */
 export async function* gunzipped(
@@ -11,27 +11,18 @@ export async function* gunzipped(
   try {
     const { value: first } = await rest.next();
     if (first === undefined) return;
-    // No text or matrix starts with gzip's first byte, a control character.
-    if (first[0] !== 0x1f) {
+    const all = (async function* () {
       yield first;
       yield* rest;
-      return;
-    }
-    const compressed = new ReadableStream({
-      start: (controller) => controller.enqueue(first),
-      pull: async (controller) => {
-        const { value } = await rest.next();
-        if (value) controller.enqueue(value);
-        else controller.close();
-      },
+    })();
+    // No text starts with gzip's first byte, a control character.
+    if (first[0] !== 0x1f) return yield* all;
+    const { gunzip } = await import('./inflate.js');
+    let packed = 0;
+    const unpacked = gunzip(all, file, (bytes) => {
+      packed += bytes;
     });
-    const reader = compressed.pipeThrough(new DecompressionStream('gzip')).getReader();
-    const refuse = (cause: unknown): never => {
-      throw damagedGzip(file, cause);
-    };
-    for (let read = await reader.read().catch(refuse); !read.done; read = await reader.read().catch(refuse)) {
-      yield read.value;
-    }
+    yield* withinExpansionLimit(unpacked, () => packed, file);
   } finally {
     await rest.return();
   }

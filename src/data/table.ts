@@ -68,6 +68,8 @@ export interface Schema {
   readonly targets: readonly string[];
   /** Columns to read as numbers. All others are left as they are spelled. */
   readonly numbers: readonly string[];
+  /** The size of each column of images, for a table that holds them as files. */
+  readonly images?: readonly (readonly [name: string, shape: ImageShape])[];
   /** The names are positions. */
   readonly headerless?: boolean;
 }
@@ -83,8 +85,12 @@ export interface ReadOptions {
   readonly delimiter?: string;
   /** CSV: whether the first row names the columns; found from the first lines unless given. */
   readonly header?: boolean;
+  /** CSV: whether a quote mark can enclose a cell. Unless given, it can, except in TSV that shows otherwise. */
+  readonly quotes?: boolean;
   /** CSV: found from the numbers unless given. */
   readonly decimal?: DecimalMark;
+  /** The size that images are brought to for training. By default chosen from the images. */
+  readonly imageSize?: Omit<ImageShape, 'channels'>;
 }
 
 export const TABLE_LIMITS = {

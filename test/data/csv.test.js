@@ -33,6 +33,21 @@ const SAVED = {
   'a padded title': `Sales in 2024,,\n,,\n${CLEAN}`,
   comments: `# exported on Monday, by hand\n# v2\n${CLEAN}`,
   'a delimiter after each row': CLEAN.replaceAll('\n', ',\n').replace(',\n', '\n'),
+  'sep=~': `sep=~\r\n${SEMICOLONS.replaceAll(';', '~')}`,
+  'a quoted sep= line': `"sep=,"\n${CLEAN}`,
+  'row names, as R writes them':
+    '"size"\t"count"\t"city"\n"1"\t1.5\t2000\t"Köln"\n"7"\t-0.25\tNA\t"Bonn, West"\n"3"\t1234.5\t7\t"Köln"\n',
+  'row names and spaces':
+    '"size" "count" "city"\n"1" 1.5 2000 "Köln"\n"2" -0.25 NA "Bonn, West"\n"3" 1234.5 7 "Köln"\n',
+  'aligned columns':
+    '   size count city\r\n    1.5  2000 Köln\r\n  -0.25    NA "Bonn, West"\r\n 1234.5     7 Köln  \r\n',
+  'spaces and tabs': 'size  count\tcity\n1.5   2000\tKöln\n-0.25 NA\t"Bonn, West"\n1234.5  7\tKöln\n',
+  'a second file that has a mark and quotes': CLEAN.replace(
+    '\n1234',
+    '\n\uFEFF"size","count","city"\r\n1234',
+  ),
+  'a second file in another order and case': CLEAN.replace('1234.5,7,Köln', 'CITY,SIZE,COUNT\nKöln,1234.5,7'),
+  'a second file that has the title too': `Sales\n${CLEAN.replace('\n1234', '\nSales\nsize,count,city\n1234')}`,
   'a repeated header': CLEAN.replace('\n1234', '\nsize,count,city\n1234'),
 };
 for (const [name, text] of Object.entries(SAVED)) {
@@ -55,8 +70,89 @@ test('another encoding is refused with the remedy, and read when named', async (
   const latin = Buffer.from(CLEAN, 'latin1');
   await assert.rejects(readCsv(latin), /not UTF-8 text; save it as UTF-8, or set `encoding`/);
   assert.deepEqual(cellsOf(await readCsv(latin, { encoding: 'windows-1252' })), CELLS);
+  assert.deepEqual(cellsOf(await readCsv(Buffer.from(CLEAN, 'utf16le'), { encoding: 'utf-16le' })), CELLS);
+  const late = Buffer.from(`a,b\n${manyRows((at) => `${at},abcdefgh`)}1,ö\n`, 'latin1');
+  await assert.rejects(readCsv(late), /not UTF-8 text/);
+});
+
+test('a byte-order mark is honoured', async () => {
   const wide = Buffer.from(`\uFEFF${CLEAN}`, 'utf16le');
-  assert.deepEqual(cellsOf(await readCsv(wide, { encoding: 'utf-16le' })), CELLS);
+  for (const bytes of [wide, Buffer.from(wide).swap16(), gzipSync(wide)])
+    assert.deepEqual(cellsOf(await readCsv(inPieces(bytes, 1))), CELLS);
+});
+
+test('gzip files joined end to end are one file', async () => {
+  const joined = Buffer.concat([gzipSync(CLEAN.slice(0, 20)), gzipSync(CLEAN.slice(20)), Buffer.alloc(9)]);
+  for (const size of [1, 7, 1000]) assert.deepEqual(cellsOf(await readCsv(inPieces(joined, size))), CELLS);
+  await assert.rejects(readCsv(joined.subarray(0, -12)), /cut short or damaged/);
+});
+
+test('a header that comes again far into the file may put the columns in another order', async () => {
+  const text = `a,b\n${manyRows((at) => `${at},left`, 20_000)}b,a\n${manyRows((at) => `right,${at}`, 20_000)}`;
+  const { rows, columns } = await csv(text);
+  assert.deepEqual(
+    [rows, columns[0].values[39_999], columns[1].dictionary],
+    [40_000, 19_999, ['left', 'right']],
+  );
+  await assert.rejects(csv('a,b\n1,2\n3,4a,b\n5,6\n'), /line 3: .*ends in the header of another file/);
+});
+
+test('a quote may be escaped by a backslash, as Spark does, wherever it first comes', async () => {
+  for (const rows of [0, 20_000]) {
+    const before = `n,text\n${manyRows((at) => `${at},plain`, rows)}`;
+    const read = async (rest) => cellsOf(await csv(before + rest)).text.slice(rows);
+    assert.deepEqual(await read('1,"say \\"hi\\", then"\n2,"5\\""\n3,""\n'), ['say "hi", then', '5"', null]);
+    assert.deepEqual(await read('1,"C:\\"\n2,"a ""b"""\n'), ['C:\\', 'a "b"']);
+  }
+});
+
+test('words that are parted by spaces stay one column', async () => {
+  for (const text of [
+    'weight\n72 kg\n80 kg\n',
+    'the text\ngood film\nbad film\n',
+    'my note\nroom 12\nsee you at 5\n',
+  ])
+    assert.equal((await csv(text)).columns.length, 1, text);
+  const schema = { names: ['body weight', 'y'], inputs: ['body weight'], targets: ['y'], numbers: [] };
+  assert.deepEqual(cellsOf(await csv('body weight\n72 kg\n', { schema })), { 'body weight': ['72 kg'] });
+  assert.deepEqual(cellsOf(await csv('a b c\n1  3\n4 5 6\n', { delimiter: ' ' })).b, [null, 5]);
+});
+
+test('for a model, a row of empty cells is a record; in training it is skipped', async () => {
+  const schemaWith = (...inputs) => ({ names: [...inputs, 'y'], inputs, targets: ['y'], numbers: ['a'] });
+  const records = async (text, schema) => {
+    const chunks = await collect(readCsvChunks(bytesOf(text), { schema }));
+    const cells = chunks.flatMap((chunk) => cellsOf(chunk).a);
+    assert.deepEqual(cellsOf(await csv(text, { schema })).a, cells);
+    return cells;
+  };
+  const two = schemaWith('a', 'b');
+  assert.deepEqual(await records('a,b\n,\n1,x\n\n"",""\n2,y\n,\n\n', two), [null, 1, null, 2, null]);
+  assert.deepEqual(await records('a\tb\r\n1\tx\r\n\t\r\n2\ty', two), [1, null, 2]);
+  assert.deepEqual(await records(',\n1,x\n', two), [null, 1]);
+  assert.deepEqual(await records('a\n1\n""\n\n2\n\n', schemaWith('a')), [1, null, null, 2, null]);
+  const long = await records(`a,b\n${manyRows((at) => (at % 999 ? `${at},x` : ','), 40_000)}`, two);
+  assert.deepEqual([long.length, long[39_960], long[39_961]], [40_000, null, 39_961]);
+
+  const padded = 'b,a,y\nx,1,p\n,,\ny,2,q\n,,\nTotal,3,\n,,\n';
+  const training = await csv(padded);
+  assert.deepEqual([cellsOf(training).a, training.notes[0]], [[1, 2], 'Skipped 3 rows of empty cells.']);
+  assert.deepEqual(cellsOf(await csv(padded, { schema: two })).a, [1, null, 2]);
+});
+
+test("a header in another case takes the model's spelling, unless that is ambiguous", async () => {
+  const names = async (text, inputs) => {
+    const schema = { names: [...inputs, 'y'], inputs, targets: ['y'], numbers: inputs };
+    return Object.keys(cellsOf(await csv(text, { schema })));
+  };
+  assert.deepEqual(await names('Title\nSIZE,ÄGE,Y,NOTE\n1,2,3,4\n', ['size', 'Äge']), [
+    'size',
+    'Äge',
+    'y',
+    'NOTE',
+  ]);
+  assert.deepEqual(await names('AB,c\n1,2\n', ['ab', 'Ab', 'c']), ['AB', 'c']);
+  assert.deepEqual(await names('AB,Ab,c\n1,2,3\n', ['ab', 'c']), ['AB', 'Ab', 'c']);
 });
 
 test('with no header, columns are named by position', async () => {
@@ -148,16 +244,37 @@ test('an unclosed quote or a ragged row is an error with its line', async () => 
   }
 });
 
-test('a header that lacks a name is an error, not a title', async () => {
+test('a header that lacks a name is no title: it is an error, unless enough rows show that they have names', async () => {
   await assert.rejects(
     csv('a,b\nr1,1,2\nr2,3,4\nr3,5,6\n'),
-    /line 2: this row has 3 cells where the header has 2/,
+    /line 2: this row has 3 cells where the header has 2; .*add the name that the header lacks/,
   );
+  const { columns, notes } = await csv(`a,b\n${manyRows((at) => `r${at},${at},2`, 20_000)}`);
+  assert.deepEqual([columns.map(({ name }) => name), columns[0].values[19_999]], [['a', 'b'], 19_999]);
+  assert.match(notes[0], /as a row name/);
 });
 
 test('tab-separated text may hold bare quotes', async () => {
   const { text } = cellsOf(await csv('text\tlabel\n"Wow" he said\tpos\na 5" disk\tneg\n'));
   assert.deepEqual(text, ['"Wow" he said', 'a 5" disk']);
+});
+
+test('quote marks and inch marks in TSV swallow no rows, wherever they first come', async () => {
+  for (const rows of [0, 200, 20_000]) {
+    const before = `text\ty\n${manyRows(() => 'plain text\ta', rows)}`;
+    const read = async (rest, options) => cellsOf(await csv(before + rest, options)).text.slice(rows);
+    const paired = '"Great\ta\nfine\tb\na disk of 5"\tc\n';
+    assert.deepEqual(await read(paired), ['"Great', 'fine', 'a disk of 5"']);
+    assert.deepEqual(await read(paired, { quotes: true }), ['Great\ta\nfine\tb\na disk of 5']);
+    assert.equal((await read(`"Great\ta\n${manyRows(() => 'more text\tb')}`)).length, 12_001);
+    assert.deepEqual(await read('"two\nlines"\ta\n"a ""b"""\tb\n'), ['two\nlines', 'a "b"']);
+  }
+});
+
+test('in CSV, a quoted cell that seems to swallow rows gets a note, and quotes can be turned off', async () => {
+  const text = 'text,y\n"Great,a\na disk of 5",b\n';
+  assert.match((await csv(text)).notes[0], /line 2 spans lines that look like rows; turn `quotes` off/);
+  assert.deepEqual(cellsOf(await csv(text, { quotes: false })).text, ['"Great', 'a disk of 5"']);
 });
 
 test('empty, binary and oversized input is refused', async () => {
@@ -197,7 +314,7 @@ test('numbers read in place equal those that JavaScript reads, to the last bit',
 
 test('any cells, written as CSV, read back the same by the quick way and the general one', async () => {
   const cell = fc.oneof(
-    { weight: 20, arbitrary: fc.constantFrom('x', '', '12', '-3.50', '007', 'é 北') },
+    { weight: 20, arbitrary: fc.constantFrom('x', '', '12', '-3.50', '007', 'é 北', '🦊') },
     fc.string({ unit: fc.constantFrom(...'a1,;"\n \t'), maxLength: 6 }),
   );
   const quoted = (text, always) => (always || /[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
