@@ -1,6 +1,6 @@
-import { unzipSync } from 'fflate';
 import { DataError } from '../../core/errors.js';
-import { type ByteSource, fromBytes, MAX_DEFLATE_RATIO } from '../byte-reader.js';
+import type { ByteSource } from '../byte-reader.js';
+import { type ZipMember, zipMembers } from '../zip.js';
 
 /** The arrays that make one part of a data set, by name. */
 export interface NpzPart {
@@ -13,17 +13,14 @@ const Y_NAMES = 'y|labels?|targets?';
 
 /** A `.npz` file: a zip archive of named `.npy` arrays. */
 export class NpzArchive {
-  readonly names: string[] = [];
-  readonly #bytes: Uint8Array;
+  readonly names: readonly string[];
+  readonly #arrays: readonly ZipMember[];
   readonly #file: string;
 
   constructor(bytes: Uint8Array, file: string) {
-    this.#bytes = bytes;
     this.#file = file;
-    this.#unzip((name) => {
-      if (name.endsWith('.npy')) this.names.push(name.slice(0, -'.npy'.length));
-      return false;
-    });
+    this.#arrays = zipMembers(bytes, file).filter(({ name }) => name.endsWith('.npy'));
+    this.names = this.#arrays.map(({ name }) => name.slice(0, -'.npy'.length));
     if (this.names.includes('indptr')) {
       const remedy = 'save it in the LIBSVM format, with sklearn.datasets.dump_svmlight_file';
       throw new DataError(`this is a sparse matrix from SciPy; ${remedy}.`, { file });
@@ -47,23 +44,7 @@ export class NpzArchive {
       const problem = choices ? `name the array to read: ${choices}.` : 'this archive holds no NumPy arrays.';
       throw new DataError(problem, { file: this.#file });
     }
-    const member = `${name}.npy`;
-    return fromBytes(this.#unzip((found) => found === member)[member], `${this.#file}:${name}`);
-  }
-
-  #unzip(wanted: (name: string) => boolean): Record<string, Uint8Array> {
-    // A damaged directory can claim more entries, or larger ones, than the file has room for.
-    let entriesLeft = this.#bytes.length / 46;
-    try {
-      return unzipSync(this.#bytes, {
-        filter: ({ name, originalSize }) => {
-          const fits = entriesLeft-- > 0 && originalSize <= this.#bytes.length * MAX_DEFLATE_RATIO;
-          if (!fits) throw new RangeError('impossible directory');
-          return wanted(name);
-        },
-      });
-    } catch (cause) {
-      throw new DataError('the archive is damaged; save it again.', { file: this.#file }, { cause });
-    }
+    const member = this.#arrays[this.names.indexOf(name)];
+    return { name: `${this.#file}:${name}`, chunks: member.chunks(), maxSize: member.size };
   }
 }
