@@ -1,9 +1,8 @@
 // The public readers of matrices and images. Like those of tables, each loads its code when first called.
 
 import { DataError } from '../core/errors.js';
-import { type ByteSource, fromBytes, isGzip } from './byte-reader.js';
+import { type ByteSource, fromBytes, isGzip, MAX_DEFLATE_RATIO } from './byte-reader.js';
 import type { Dataset, SourceTable } from './dataset.js';
-import { gunzipped } from './gunzip.js';
 import type { ImageFile, ImageSize } from './images/images.js';
 import type { LibsvmOptions } from './libsvm.js';
 
@@ -49,7 +48,7 @@ export async function readNpy(matrix: NamedBytes, labels?: NamedBytes): Promise<
 
 /** Reads LIBSVM rows as the sparse column `x` and the labels `y`. */
 export async function readLibsvm(file: NamedBytes, options?: LibsvmOptions): Promise<SourceTable> {
-  return (await import('./libsvm.js')).readLibsvm(await open(file), options);
+  return (await import('./libsvm.js')).readLibsvm(fromBytes(file.bytes, file.name), options);
 }
 
 /** Reads PNG and JPEG files as the vector column `x`. For a trained model, give the size that it stores. */
@@ -57,9 +56,9 @@ export async function readImages(files: readonly ImageFile[], size?: ImageSize):
   return (await import('./images/images.js')).readImages(files, 'the images', size);
 }
 
+/** An array is gunzipped as it is read, and so no further than its header says. */
 async function open({ name, bytes }: NamedBytes): Promise<ByteSource> {
   if (!isGzip(bytes)) return fromBytes(bytes, name);
-  const chunks: BlobPart[] = [];
-  for await (const chunk of gunzipped([bytes], name)) chunks.push(chunk as BlobPart);
-  return fromBytes(new Uint8Array(await new Blob(chunks).arrayBuffer()), name);
+  const { gunzip } = await import('./inflate.js');
+  return { name, chunks: gunzip([bytes], name), maxSize: bytes.length * MAX_DEFLATE_RATIO };
 }

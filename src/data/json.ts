@@ -1,14 +1,21 @@
 import { DataError, LimitError } from '../core/errors.js';
+import { withSchemaNames } from './match-names.js';
 import { isRecord, RecordGatherer } from './records.js';
 import { CHUNK, type ReadOptions, TABLE_LIMITS, type Table } from './table.js';
 import { type Bytes, rowTooLong, textBlocks } from './text-stream.js';
+
+// `JSON.parse` aborts the process when the heap is full, and `{}` takes thirty times its text.
+const MOST_VALUES = 100_000_000;
+const FREE_CONTAINERS = 2 ** 21;
+const CHARACTERS_A_CONTAINER = 24;
+const [COMMA, BRACE] = Array.from(',{', (sign) => sign.charCodeAt(0));
 
 /** Reads JSON Lines, an array of records, or an object whose one array of objects holds the records. */
 export async function readJson(bytes: Bytes, options: ReadOptions = {}): Promise<Table> {
   const gatherer = new RecordGatherer(options.source);
   for await (const records of recordBatches(bytes, options))
     for (const record of records) gatherer.add(record);
-  return gatherer.finish();
+  return withSchemaNames(gatherer.finish(), options.schema);
 }
 
 /** Reads the same as one table or more. Only JSON Lines is read in flat memory: a document is parsed whole. */
@@ -20,8 +27,11 @@ export async function* readJsonChunks(bytes: Bytes, options: ReadOptions = {}): 
   for await (const records of recordBatches(bytes, options)) {
     for (const record of records) {
       if (gatherer.rows === CHUNK.rows) {
-        const table = gatherer.finish(known);
-        known = table.columns.map(({ name }) => name).filter((name) => options.schema?.names.includes(name));
+        const spelled = gatherer.finish(known);
+        const table = withSchemaNames(spelled, options.schema);
+        known = spelled.columns
+          .map(({ name }) => name)
+          .filter((_, at) => options.schema?.names.includes(table.columns[at].name));
         rowsBefore += table.rows;
         gatherer = new RecordGatherer(options.source, rowsBefore);
         yield table;
@@ -29,13 +39,15 @@ export async function* readJsonChunks(bytes: Bytes, options: ReadOptions = {}): 
       gatherer.add(record);
     }
   }
-  yield gatherer.finish(known);
+  yield withSchemaNames(gatherer.finish(known), options.schema);
 }
 
 async function* recordBatches(bytes: Bytes, options: ReadOptions): AsyncGenerator<unknown[]> {
   const file = options.source;
   let pending = '';
   let line = 1;
+  const counts = { containers: 0, values: 0 };
+  let counted = 0;
   let form: 'lines' | 'document' | undefined;
   for await (const block of textBlocks(bytes, options)) {
     if (pending.length + block.length > TABLE_LIMITS.jsonLength) {
@@ -43,6 +55,18 @@ async function* recordBatches(bytes: Bytes, options: ReadOptions): AsyncGenerato
       throw new LimitError(problem, { file });
     }
     pending += block;
+    if (form !== 'lines') {
+      countValues(block, counts);
+      counted += block.length;
+      if (
+        counts.values > MOST_VALUES ||
+        counts.containers > FREE_CONTAINERS + counted / CHARACTERS_A_CONTAINER
+      ) {
+        const problem =
+          'this JSON has too many values to parse whole; write it as JSON Lines, one record a line.';
+        throw new LimitError(problem, { file });
+      }
+    }
     if (form === 'lines' && pending.length > TABLE_LIMITS.rowLength) throw rowTooLong(file, line);
     if (form === 'document' || !block.includes('\n')) continue;
     form ??= formOf(pending);
@@ -56,6 +80,16 @@ async function* recordBatches(bytes: Bytes, options: ReadOptions): AsyncGenerato
   else if (pending.trim() === '')
     throw new DataError('there are no rows; check that this is the right file.', { file });
   else yield recordsIn(parse(pending, file, undefined), options);
+}
+
+/** Adds upper bounds on the values in `text`, and on the objects and arrays among them. */
+function countValues(text: string, counts: { containers: number; values: number }): void {
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === COMMA) counts.values++;
+    // A bracket differs from a brace in this one bit.
+    else if ((code | 32) === BRACE) counts.containers++;
+  }
 }
 
 /** JSON Lines has a whole object on its first line and something after it. Undefined until that is known. */

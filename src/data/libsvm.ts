@@ -6,7 +6,7 @@ import { labelColumn } from './labels.js';
 import { readLines } from './lines.js';
 
 const MAX_LIBSVM_INDEX = 2 ** 24;
-const [SPACE, HASH, COLON] = Array.from(' #:', (sign) => sign.charCodeAt(0));
+const [SPACE, COLON] = Array.from(' :', (sign) => sign.charCodeAt(0));
 const LABELS = /^(?:[\w.+-]+(?:,[\w.+-]+)*)?$/;
 
 export interface LibsvmOptions {
@@ -19,7 +19,8 @@ export interface LibsvmOptions {
 /** Whether `head`, the start of a file, is rows of the form `label index:value ...`. */
 export function isLibsvm(head: string): boolean {
   const rows = head.split(/[\r\n]+/).filter((line) => !/^\s*(#|$)/.test(line));
-  const start = /^\s*(?:[\d.e,+-]+(?:\s+|$))?(?:qid:\d+\s+)?(\d+:[\d.e+-]+(?:\s+(?:\d+:|#|\d*$)|$))?/i;
+  const start =
+    /^\s*(?:[\d.e,+-]+(?:\s*#.*|\s+|$))?(?:qid:\d+\s+)?(\d+:[\d.e+-]+(?:\s+(?:\d+:|\d*$)|\s*#|$))?/i;
   const starts = rows.slice(0, 20).map((line) => ({ line, match: start.exec(line) as RegExpExecArray }));
   const first = starts.find(({ line, match }) => match[1] || match[0] !== line);
   return first?.match[1] !== undefined;
@@ -111,11 +112,12 @@ class LibsvmParser {
     }
   }
 
-  #addLine(line: string): void {
+  #addLine(whole: string): void {
+    const comment = whole.indexOf('#');
+    const line = comment < 0 ? whole : whole.slice(0, comment).trimEnd();
     let label: string | undefined;
     let previous = -1;
     for (let start = 0, end = 0; start < line.length; start = end + 1) {
-      if (line.charCodeAt(start) === HASH) break;
       let colon = -1;
       for (end = start; end < line.length && line.charCodeAt(end) > SPACE; end++) {
         if (line.charCodeAt(end) === COLON) colon = end;

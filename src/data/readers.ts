@@ -1,6 +1,6 @@
 // The public table readers. Each loads its parser when first called, so that users who need none pay for none.
 
-import type { ParquetFile } from './parquet.js';
+import type { ParquetFile } from './parquet-file.js';
 import type { ReadOptions, Table } from './table.js';
 import type { Bytes } from './text-stream.js';
 

@@ -3,6 +3,7 @@ import { readIdxPart } from '../data/arrays/idx-set.js';
 import type { Dataset, SourceTable } from '../data/dataset.js';
 import { loadDigits } from '../data/digits/digits.js';
 import { explain, FileError } from './file-error.js';
+import { isImage, isParquetPart, listFiles } from './folder.js';
 import { idxFileParts, idxFolderParts } from './idx-files.js';
 import { layoutOfTable } from './layout.js';
 import { openFile, STANDARD_INPUT, splitMember } from './open-file.js';
@@ -81,9 +82,7 @@ function rename(table: SourceTable, { vector, schema }: Layout): SourceTable {
 async function findParts(source: string, options: DataOptions, sparing = false): Promise<Parts> {
   const found = source === STANDARD_INPUT ? undefined : await stat(source).catch(() => undefined);
   try {
-    if (found?.isDirectory()) {
-      return idxFolderParts(source) ?? (await import('./image-folder.js')).imageFolderParts(source, options);
-    }
+    if (found?.isDirectory()) return idxFolderParts(source) ?? (await folderParts(source, options));
     const known = found
       ? idxFileParts(source)
       : source !== STANDARD_INPUT && (await namedParts(source, options));
@@ -100,6 +99,16 @@ async function findParts(source: string, options: DataOptions, sparing = false):
     await file.close();
     throw error;
   }
+}
+
+/** A folder is a table if it holds Parquet files, and fewer images than those. */
+async function folderParts(folder: string, options: DataOptions): Promise<Parts> {
+  const files = listFiles(folder);
+  const parquet = files.filter(isParquetPart);
+  if (parquet.length > files.filter(isImage).length) {
+    return (await import('./parquet-files.js')).parquetFolderParts(folder, parquet, options);
+  }
+  return (await import('./image-folder.js')).imageFolderParts(folder, files, options);
 }
 
 async function namedParts(name: string, options: DataOptions): Promise<Parts | undefined> {

@@ -3,13 +3,13 @@ import { readArray, readArrayChunks, readArrayLabels, type StoredArray } from '.
 import { isIdx, openIdx } from '../data/arrays/idx.js';
 import { isNpy, openNpy, readNpyLabels, readNpyPart } from '../data/arrays/npy.js';
 import type { SourceTable } from '../data/dataset.js';
+import { isFastText, readFastText } from '../data/fasttext.js';
 import { isJpeg, isPng } from '../data/images/decode.js';
 import { readLabelLines, withLabels } from '../data/labels.js';
-import { isLibsvm, readLibsvm, readLibsvmChunks } from '../data/libsvm.js';
-import type { ParquetFile } from '../data/parquet.js';
-import type { ReadOptions } from '../data/table.js';
-import { allBytes, type OpenFile, splitMember, withFile } from './open-file.js';
-import type { DataOptions, Layout, Part, Parts } from './parts.js';
+import { isLibsvm, type LibsvmOptions, readLibsvm, readLibsvmChunks } from '../data/libsvm.js';
+import type { Column, ReadOptions } from '../data/table.js';
+import { allBytes, limited, type OpenFile, splitMember, withFile } from './open-file.js';
+import { type DataOptions, type Layout, type Part, type Parts, tablePart } from './parts.js';
 
 /** Files that people bring and no reader takes, by their first bytes in hexadecimal. */
 const UNREADABLE: readonly (readonly [RegExp, string])[] = [
@@ -39,8 +39,7 @@ export async function fileParts(file: OpenFile, options: DataOptions, member?: s
     return { train: imagePart([{ name, bytes: () => bytes }], name, options) };
   }
   if ((start.startsWith('PAR1') && start[4] < ' ') || named('parquet')) {
-    const { readParquet, readParquetChunks } = await import('../data/parquet.js');
-    return tableParts(await randomAccess(file), readParquet, readParquetChunks, textOptions);
+    return (await import('./parquet-files.js')).parquetFileParts(file, options);
   }
   const unreadable = UNREADABLE.find(([pattern]) =>
     pattern.test(Buffer.from(head.subarray(0, 16)).toString('hex')),
@@ -48,16 +47,15 @@ export async function fileParts(file: OpenFile, options: DataOptions, member?: s
   if (unreadable) throw new DataError(`this is ${unreadable[1]}.`, { file: name });
   if (named('json|jsonl|ndjson') || (!named('csv|tsv') && /^\s*(\[\s*)?\{\s*"/.test(text))) {
     const { readJson, readJsonChunks } = await import('../data/json.js');
-    return tableParts(file.chunks, readJson, readJsonChunks, textOptions);
+    return { train: tablePart(limited(file).chunks, readJson, readJsonChunks, textOptions) };
   }
+  if (isFastText(text)) return { train: { read: () => readFastText(limited(file), options.encoding) } };
   if (named('svm|libsvm|svmlight') || (!named('csv|tsv') && isLibsvm(text))) {
-    return tableParts(file, readLibsvm, readLibsvmChunks, ({ vector }) => ({
-      ...options,
-      width: vector?.length,
-    }));
+    const libsvmOptions = ({ vector }: Layout): LibsvmOptions => ({ ...options, width: vector?.length });
+    return { train: tablePart(limited(file), readLibsvm, readLibsvmChunks, libsvmOptions) };
   }
   const { readCsv, readCsvChunks } = await import('../data/csv.js');
-  return tableParts(file.chunks, readCsv, readCsvChunks, textOptions);
+  return { train: tablePart(limited(file).chunks, readCsv, readCsvChunks, textOptions) };
 }
 
 /** Adds the labels in the file `source` to a table. */
@@ -67,29 +65,16 @@ export function addLabels(
   { encoding }: DataOptions,
 ): Promise<SourceTable> {
   const [path, member] = splitMember(source);
-  return withFile(path, async (file) => {
+  const read = async (file: OpenFile): Promise<Column[]> => {
     if (/\.npz$/i.test(path)) {
       const archive = await openNpz(file);
-      return withLabels(table, await readNpyLabels(archive.open(member ?? archive.find('train').y)), source);
+      return readNpyLabels(archive.open(member ?? archive.find('train').y), table);
     }
-    if (isNpy(file.head)) return withLabels(table, await readNpyLabels(file), file.name);
-    if (isIdx(file.head)) return withLabels(table, await readArrayLabels(await openIdx(file)), file.name);
-    return withLabels(table, [await readLabelLines(file, table.rows, encoding)], file.name);
-  });
-}
-
-function tableParts<Input, Options>(
-  input: Input,
-  read: (input: Input, options: Options) => Promise<SourceTable>,
-  chunks: (input: Input, options: Options) => AsyncIterable<SourceTable>,
-  optionsFor: (layout: Layout) => Options,
-): Parts {
-  return {
-    train: {
-      read: (layout) => read(input, optionsFor(layout)),
-      chunks: (layout) => chunks(input, optionsFor(layout)),
-    },
+    if (isNpy(file.head)) return readNpyLabels(file, table);
+    if (isIdx(file.head)) return readArrayLabels(await openIdx(file), table);
+    return [await readLabelLines(limited(file), table.rows, encoding)];
   };
+  return withFile(path, async (file) => withLabels(table, await read(file), member ? source : file.name));
 }
 
 function arrayPart(array: StoredArray): Part {
@@ -109,15 +94,4 @@ async function npzParts(file: OpenFile, member?: string): Promise<Parts> {
   if (member) return { train: part({ x: member }) };
   const test = archive.find('test');
   return { train: part(archive.find('train')), test: test.x ? part(test) : undefined };
-}
-
-async function randomAccess(file: OpenFile): Promise<ParquetFile> {
-  const { handle, maxSize: byteLength } = file;
-  if (!handle || !byteLength) return allBytes(file);
-  const slice = async (start: number, end = byteLength): Promise<ArrayBuffer> => {
-    const bytes = new Uint8Array(Math.min(end, byteLength) - start);
-    await handle.read(bytes, 0, bytes.length, start);
-    return bytes.buffer;
-  };
-  return { byteLength, slice };
 }

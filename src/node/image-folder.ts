@@ -3,7 +3,7 @@ import { DataError } from '../core/errors.js';
 import type { SourceTable } from '../data/dataset.js';
 import { type ImageFile, readImages } from '../data/images/images.js';
 import { labelColumn, withLabels } from '../data/labels.js';
-import { IMAGE_NAME, listFiles } from './folder.js';
+import { isImage } from './folder.js';
 import { imageFile, readPicturesOnThreads } from './image-files.js';
 import type { DataOptions, Layout, Part, Parts } from './parts.js';
 
@@ -12,16 +12,18 @@ const TEST_FOLDERS = [/^test(ing)?$/i, /^val(id|idation)?$/i];
 const IMAGES_IN_CHUNK = 2048;
 
 /** A subfolder of images for each class; or the same under `train` and `test`; or images with no classes. */
-export function imageFolderParts(folder: string, options: DataOptions): Parts {
-  const all = listFiles(folder);
-  const images = all.filter((names) => IMAGE_NAME.test(names.at(-1) as string));
+export function imageFolderParts(folder: string, all: readonly string[][], options: DataOptions): Parts {
+  const images = all.filter(isImage);
   if (images.length === 0) {
     const example = all.length > 0 ? `; to read one file, name it, as in ${join(folder, ...all[0])}` : '';
-    throw new DataError(`this folder holds neither an IDX set nor PNG or JPEG images${example}.`, {
-      file: folder,
-    });
+    throw new DataError(
+      `this folder holds no IDX set, no Parquet files and no PNG or JPEG images${example}.`,
+      {
+        file: folder,
+      },
+    );
   }
-  const strays = all.filter((names) => !IMAGE_NAME.test(names.at(-1) as string));
+  const strays = all.filter((names) => !isImage(names));
   if (strays.length > 0)
     options.onNote?.(`Skipped what is neither PNG nor JPEG: ${join(folder, ...strays[0])}${others(strays)}.`);
   const inside = (top: string): string[][] =>

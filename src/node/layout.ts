@@ -1,4 +1,5 @@
 import type { SourceTable } from '../data/dataset.js';
+import type { ImageShape, Schema } from '../data/table.js';
 import { loneVector } from '../features/spec.js';
 import type { Model } from '../model/model.js';
 import type { Layout } from './parts.js';
@@ -16,7 +17,8 @@ export function layoutOf(
   verbatim: readonly string[] = [],
 ): Layout {
   const numbers = schema.numbers.filter((name) => !verbatim.includes(name));
-  return { schema: { ...schema, numbers }, vector: loneVector(features) };
+  const images = imagesAmong(features.features);
+  return { schema: { ...schema, numbers, images }, vector: loneVector(features) };
 }
 
 /** How to read rows that go with a training table, before there is a model to say. */
@@ -34,8 +36,13 @@ export function layoutOfTable(
       inputs: inputs.map(({ name }) => name),
       targets: target,
       numbers: numbers.map(({ name }) => name),
+      images: imagesAmong(inputs),
       headerless: table.headerless,
     },
     vector: isLone ? { name: first.name, length: first.values.columns, image: first.image } : undefined,
   };
+}
+
+function imagesAmong(columns: readonly { name: string; image?: ImageShape }[]): Schema['images'] {
+  return columns.flatMap(({ name, image }) => (image ? [[name, image] as const] : []));
 }

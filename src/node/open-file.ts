@@ -2,6 +2,7 @@ import { type FileHandle, open } from 'node:fs/promises';
 import { pipeline, type Readable } from 'node:stream';
 import { UsageError } from '../core/errors.js';
 import { type ByteSource, damagedGzip, isGzip, MAX_DEFLATE_RATIO } from '../data/byte-reader.js';
+import { withinExpansionLimit } from '../data/expansion.js';
 import { explain } from './file-error.js';
 
 export const STANDARD_INPUT = '-';
@@ -18,6 +19,8 @@ export interface OpenFile extends ByteSource {
   readonly head: Uint8Array;
   /** For reading at any position, where the bytes lie uncompressed in an ordinary file. */
   readonly handle?: FileHandle;
+  /** For gzip: how many compressed bytes have been used so far. */
+  readonly packedSoFar?: () => number;
   close(): Promise<void>;
 }
 
@@ -57,7 +60,7 @@ export async function openFile(path: string, { atOnce = false, sparing = false }
     const gunzip = createGunzip({ chunkSize: chunkSize(claimed) });
     // A failure of either stream surfaces where the chunks are read.
     const unzipped = pipeline(raw.chunks, gunzip, () => {});
-    return { ...(await peek(unzipped, name)), name, maxSize, close };
+    return { ...(await peek(unzipped, name)), name, maxSize, packedSoFar: () => gunzip.bytesWritten, close };
   } catch (error) {
     await close();
     throw explain(error, `cannot read ${name}`);
@@ -78,9 +81,15 @@ export async function withFile<T>(
   }
 }
 
-export async function allBytes({ chunks }: OpenFile): Promise<Uint8Array> {
+/** The file, kept to the limit on expansion. An array needs none, since its header gives its size. */
+export function limited(file: OpenFile): OpenFile {
+  const { chunks, packedSoFar, name } = file;
+  return packedSoFar ? { ...file, chunks: withinExpansionLimit(chunks, packedSoFar, name) } : file;
+}
+
+export async function allBytes(file: OpenFile): Promise<Uint8Array> {
   const all: Uint8Array[] = [];
-  for await (const chunk of chunks) all.push(chunk);
+  for await (const chunk of limited(file).chunks) all.push(chunk);
   return all.length === 1 ? all[0] : Buffer.concat(all);
 }
 

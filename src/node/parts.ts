@@ -5,8 +5,6 @@ import type { DownloadOptions } from './named-sets.js';
 export interface DataOptions extends Omit<ReadOptions, 'source' | 'schema'>, DownloadOptions {
   /** A file with a label for each row: `.npy`, IDX, or one label a line. */
   readonly labels?: string;
-  /** The size that images are brought to for training. By default chosen from the images. */
-  readonly imageSize?: Omit<ImageShape, 'channels'>;
 }
 
 /** What training fixed, and later files must be read to fit. */
@@ -31,4 +29,17 @@ export interface Parts {
   /** What to evaluate or predict, where that is not `test`. */
   readonly named?: Part;
   close?(): Promise<void>;
+}
+
+/** The part that a pair of readers make of `input`, one whole and the other in chunks. */
+export function tablePart<Input, Options>(
+  input: Input,
+  read: (input: Input, options: Options) => Promise<SourceTable>,
+  chunks: (input: Input, options: Options) => AsyncIterable<SourceTable>,
+  optionsFor: (layout: Layout) => Options,
+): Part {
+  return {
+    read: (layout) => read(input, optionsFor(layout)),
+    chunks: (layout) => chunks(input, optionsFor(layout)),
+  };
 }

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
+import { zipSync } from 'fflate';
 import * as steepest from 'steepest';
 import { readArray, readArrayChunks } from '../../dist/data/arrays/array.js';
 import { openIdx } from '../../dist/data/arrays/idx.js';
@@ -134,10 +135,10 @@ test('a large NPY file reads alike whole, in chunks and from Fortran order', asy
 });
 
 test('NPY labels may be text, large whole numbers or several columns; pickles are refused', async () => {
-  const read = async (bytes) => (await readNpyLabels(inPieces(bytes))).map(labelsOf);
+  const read = async (bytes, rows = 3) => (await readNpyLabels(inPieces(bytes), { rows })).map(labelsOf);
   assert.deepEqual(await read(fixture('text-labels.npy')), [['cat', '大熊猫', '🦊']]);
   assert.deepEqual(await read(fixture('large-labels.npy')), [[2 ** 40 + 1, -3, 2 ** 24 + 1]]);
-  assert.deepEqual(await read(npy([2, 2], [1, 2, 3, 4])), [
+  assert.deepEqual(await read(npy([2, 2], [1, 2, 3, 4]), 2), [
     [1, 3],
     [2, 4],
   ]);
@@ -155,12 +156,26 @@ test('an NPZ archive gives its parts by their customary names', async () => {
   assert.throws(() => archive.open('x'), /keras.npz:x_train, keras.npz:y_train/);
 });
 
+test('an NPZ array whose checksum is wrong is refused, stored or deflated', async () => {
+  for (const level of [0, 6]) {
+    const zip = Buffer.from(zipSync({ 'x.npy': npy([2, 1], [1, 2]) }, { level }));
+    const read = () => readNpy(new NpzArchive(zip, 'a.npz').open('x'));
+    assert.deepEqual(rowsOf(await read()), [[1], [2]]);
+    zip[zip.lastIndexOf('PK\x01\x02') + (level ? 16 : -1)] ^= 1;
+    await assert.rejects(read(), /^DataError: a.npz: .*the checksum of x.npy is wrong/);
+  }
+});
+
 test('any cut or changed byte ends in a value or a typed error', { timeout: 20_000 }, async () => {
   const sized = (bytes) => fromBytes(bytes, 'damaged');
   await assertSurvivesDamage(idx([2, 2, 2], [1, 2, 3, 4, 5, 6, 7, 8], 11), (bytes) => readIdx(sized(bytes)));
   await assertSurvivesDamage(idx([2, 2, 2], [1, 2, 3, 4, 5, 6, 7, 8]), (bytes) => readIdx(inPieces(bytes)));
   await assertSurvivesDamage(fixture('fortran.npy'), (bytes) => readNpy(sized(bytes)), 400);
-  await assertSurvivesDamage(fixture('text-labels.npy'), (bytes) => readNpyLabels(sized(bytes)), 400);
+  await assertSurvivesDamage(
+    fixture('text-labels.npy'),
+    (bytes) => readNpyLabels(sized(bytes), { rows: 3 }),
+    400,
+  );
   await assertSurvivesDamage(
     fixture('keras.npz'),
     (bytes) => readNpy(new NpzArchive(bytes, 'damaged').open('x_test')),

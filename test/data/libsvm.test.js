@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { readDataset } from 'steepest/node';
 import { toMatrix } from '../../dist/core/matrix.js';
 import { readLabelLines } from '../../dist/data/labels.js';
 import { isLibsvm, readLibsvm, readLibsvmChunks } from '../../dist/data/libsvm.js';
@@ -9,6 +10,7 @@ import {
   assertSurvivesDamage,
   DATA,
   fixture,
+  folderWith,
   inPieces,
   labelsOf,
   needsData,
@@ -103,4 +105,47 @@ test('the samples of LIBLINEAR and scikit-learn read to their values', needsData
   assert.deepEqual(labelsOf(classes.columns[1]), [1, 2, 3, 4, 1, 2]);
   assert.deepEqual([rowsOf(classes)[0][11], rowsOf(classes)[2][21]], [Math.fround(-5.2), 27]);
   assert.deepEqual(labelsOf((await read('svmlight_multilabel.txt')).columns[1]), ['1,0', '2', '', '1,2']);
+});
+
+test('a comment may follow a value with no space, as SVMlight allows', async () => {
+  const text = '1 1:0.5#first\n0#empty\n0 0:2 1:3 # last\n';
+  const { train } = await readDataset(join(folderWith({ data: text }), 'data'));
+  assert.deepEqual(
+    [rowsOf(train), labelsOf(train.columns[1])],
+    [
+      [
+        [0, 0.5],
+        [0, 0],
+        [2, 3],
+      ],
+      [1, 0, 0],
+    ],
+  );
+});
+
+test("fastText's lines are a text and its labels", async () => {
+  const read = async (text) => (await readDataset(join(folderWith({ 'a.txt': text }), 'a.txt'))).train;
+  const one = await read('__label__pos good, "very" good\r\n\r\n__label__neg , bad\r\n');
+  assert.deepEqual(
+    [one.columns.map(labelsOf), one.target, one.task],
+    [
+      [
+        ['good, "very" good', 'bad'],
+        ['pos', 'neg'],
+      ],
+      ['y'],
+      'classify',
+    ],
+  );
+  const several = await read('__label__a __label__b both\nonly one __label__b\n');
+  assert.deepEqual(
+    [several.columns.map(labelsOf), several.task],
+    [
+      [
+        ['both', 'only one'],
+        ['a,b', 'b'],
+      ],
+      'multilabel',
+    ],
+  );
 });

@@ -1,6 +1,7 @@
 import { LimitError } from '../../core/errors.js';
 import type { DenseMatrix } from '../../core/matrix.js';
 import type { ByteReader } from '../byte-reader.js';
+import { checkLabelCount, type LabelledRows } from '../labels.js';
 import { type Column, type ImageShape, TABLE_LIMITS, type Table, type VectorColumn } from '../table.js';
 import { decodeElements, type ElementType, elementSize } from './elements.js';
 
@@ -38,10 +39,15 @@ export async function* readArrayChunks(array: StoredArray): AsyncGenerator<Table
 }
 
 /** Reads the array as labels, in float64 so that large whole numbers stay exact: one column for each of its own. */
-export async function readArrayLabels(array: StoredArray): Promise<Column[]> {
+export async function readArrayLabels(array: StoredArray, table: LabelledRows): Promise<Column[]> {
   const { rows, columns } = checkSize(array);
+  checkLabelCount(rows, table, array.reader.name);
   if (array.shape.length > 2) {
     throw array.reader.error(`labels need one or two dimensions, and this array has ${array.shape.length}.`);
+  }
+  if (columns > TABLE_LIMITS.columns) {
+    const problem = `each row has ${columns} labels, and the limit is ${TABLE_LIMITS.columns}; check that this is the right file.`;
+    throw new LimitError(problem, { file: array.reader.name });
   }
   const values = await fill(array, allocate(array, Float64Array, rows * columns));
   await array.reader.expectEnd();

@@ -49,7 +49,7 @@ export async function readIdxPart(images: ByteSource, labels?: ByteSource): Prom
   if (!labels) return upright;
   // QMNIST follows each class with seven facts about its writer.
   const stored = await openIdx(labels);
-  const [first] = await readArrayLabels(stored);
+  const [first] = await readArrayLabels(stored, table);
   const task = stored.type.startsWith('f') ? undefined : 'classify';
   return { ...withLabels(upright, [{ ...first, name: 'y' }], labels.name), task };
 }

@@ -1,12 +1,14 @@
+import { LimitError } from '../../core/errors.js';
 import { ByteReader, type ByteSource, viewOf } from '../byte-reader.js';
 import type { SourceTable } from '../dataset.js';
-import { labelColumn, withLabels } from '../labels.js';
+import { checkLabelCount, type LabelledRows, labelColumn, withLabels } from '../labels.js';
 import type { Column } from '../table.js';
 import { readArray, readArrayLabels, type StoredArray } from './array.js';
 import { isElementType } from './elements.js';
 
 const MAGIC = [0x93, ...new TextEncoder().encode('NUMPY')];
 const MAX_HEADER_BYTES = 2 ** 20;
+const LONGEST_LABEL = 10_000;
 
 /** What to say of the kinds that are no matrix, by NumPy's letter for them. */
 const REFUSALS: Record<string, string | undefined> = {
@@ -32,16 +34,18 @@ export async function openNpy(source: ByteSource): Promise<StoredArray> {
 }
 
 /** Reads a `.npy` file of numbers or text as labels. */
-export async function readNpyLabels(source: ByteSource): Promise<Column[]> {
+export async function readNpyLabels(source: ByteSource, table: LabelledRows): Promise<Column[]> {
   const header = await readHeader(source);
-  const isText = /^[US][1-9]\d{0,5}$/.test(header.type) && header.shape.slice(1).every((size) => size === 1);
-  return isText ? [labelColumn(await readStrings(header))] : readArrayLabels(requireNumbers(header));
+  const isText = /^[US][1-9]\d*$/.test(header.type) && header.shape.slice(1).every((size) => size === 1);
+  if (!isText) return readArrayLabels(requireNumbers(header), table);
+  checkLabelCount(header.shape[0] ?? 1, table, source.name);
+  return [labelColumn(await readStrings(header))];
 }
 
 /** Reads a matrix as `x`, and its labels, if given, as `y`. */
 export async function readNpyPart(matrix: ByteSource, labels?: ByteSource): Promise<SourceTable> {
   const table = await readArray(await openNpy(matrix));
-  return labels ? withLabels(table, await readNpyLabels(labels), labels.name) : table;
+  return labels ? withLabels(table, await readNpyLabels(labels, table), labels.name) : table;
 }
 
 async function readHeader(source: ByteSource): Promise<Header> {
@@ -76,7 +80,12 @@ function requireNumbers({ type, ...header }: Header): StoredArray {
 
 /** Strings have a fixed width, padded with zeros: UTF-32 for the kind U, and bytes for S. */
 async function readStrings({ reader, shape: [rows = 1], type, bigEndian }: Header): Promise<string[]> {
-  const width = Number(type.slice(1)) * (type[0] === 'U' ? 4 : 1);
+  const characters = Number(type.slice(1));
+  if (characters > LONGEST_LABEL) {
+    const problem = `its texts have ${characters} characters, and the limit for a label is ${LONGEST_LABEL}; check that this is the right file.`;
+    throw new LimitError(problem, { file: reader.name });
+  }
+  const width = characters * (type[0] === 'U' ? 4 : 1);
   const utf8 = new TextDecoder();
   const strings: string[] = [];
   reader.expect(rows * width);
@@ -96,6 +105,7 @@ function decodeUtf32(bytes: Uint8Array, bigEndian: boolean): string | undefined 
   let text = '';
   for (let at = 0; at < bytes.length; at += 4) {
     const codePoint = view.getUint32(at, !bigEndian);
+    if (codePoint === 0) break;
     if (codePoint > 0x10ffff) return undefined;
     text += String.fromCodePoint(codePoint);
   }
