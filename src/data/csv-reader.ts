@@ -38,7 +38,8 @@ export class CsvReader {
   /** For each cell of a row, its column. */
   #order: readonly number[] = [];
   #emptyRows = 0;
-  #firstSwallowing: number | undefined;
+  /** Whether it is known that quotes enclose cells, or the user has been told of the doubt. */
+  #quotesJudged: boolean;
   readonly #notes: string[] = [];
 
   constructor(options: ReadOptions, forModel: boolean) {
@@ -47,6 +48,7 @@ export class CsvReader {
     }
     this.#options = options;
     this.#forModel = forModel;
+    this.#quotesJudged = options.quotes !== undefined;
     this.#decimal = options.decimal;
   }
 
@@ -164,6 +166,7 @@ export class CsvReader {
       throw this.#error(problem, text, open.badQuote as number);
     }
     const skip = this.#layout ? 0 : this.#findLayout(rows, text);
+    this.#judgeQuotes(rows.slice(skip), text, dialect);
     const records: { cells: string[]; order: readonly number[] }[] = [];
     for (const row of rows.slice(skip)) {
       const cells = this.#recordOf(row, text, dialect);
@@ -198,6 +201,19 @@ export class CsvReader {
     return first + skip;
   }
 
+  /** A file that quotes nothing can still be valid CSV, if its quote marks and inch marks happen to pair up. */
+  #judgeQuotes(rows: readonly Row[], text: string, dialect: Dialect): void {
+    if (this.#quotesJudged || !text.includes('"')) return;
+    const spanning = rows.filter(({ cells }) => cells.some((cell) => cell.includes(dialect.delimiter)));
+    const swallowing = spanning.filter((row) => rowsInside(text, row, dialect, this.#order.length) > 1);
+    this.#quotesJudged = spanning.length > 0;
+    if (2 * swallowing.length <= spanning.length) return;
+    const line = this.#lineAt(text, swallowing[0].start);
+    this.#notes.push(
+      `The quoted cell on line ${line} spans lines that look like rows; turn \`quotes\` off if they are.`,
+    );
+  }
+
   /** A row's cells, one for each column, or undefined if it is no record. */
   #recordOf(row: Row, text: string, dialect: Dialect): string[] | undefined {
     const { cells } = row;
@@ -222,14 +238,6 @@ export class CsvReader {
         throw this.#error(this.#raggedProblem(cells, dialect), text, row.start);
       }
       while (cells.length < width) cells.push('');
-    }
-    if (this.#firstSwallowing === undefined && this.#options.quotes === undefined) {
-      if (rowsInside(text, row, dialect, width) > 1) {
-        this.#firstSwallowing = this.#lineAt(text, row.start);
-        this.#notes.push(
-          `The quoted cell on line ${this.#firstSwallowing} spans lines that look like rows; turn \`quotes\` off if they are.`,
-        );
-      }
     }
     return cells;
   }
