@@ -28,17 +28,17 @@ export type ElementwiseOp = keyof typeof ELEMENTWISE;
  * - `rowSum` and `rowMax` give a value a row; `columnSum` gives a value a column.
  * - `take` picks, within each row of its first operand, the columns that its second names.
  */
-export const STRUCTURAL = [
-  'matmul',
-  'matmulTransposed',
-  'transpose',
-  'rowSum',
-  'rowMax',
-  'columnSum',
-  'take',
-] as const;
+const STRUCTURAL_ARITY = {
+  matmul: 2,
+  matmulTransposed: 2,
+  transpose: 1,
+  rowSum: 1,
+  rowMax: 1,
+  columnSum: 1,
+  take: 2,
+};
 
-export type StructuralOp = (typeof STRUCTURAL)[number];
+export type StructuralOp = keyof typeof STRUCTURAL_ARITY;
 
 /** What changes from one step to the next, beside the data. `step` counts from 0. */
 export interface Clock {
@@ -72,6 +72,12 @@ export interface Shape {
 
 export function isElementwise(op: string): op is ElementwiseOp {
   return Object.hasOwn(ELEMENTWISE, op);
+}
+
+/** How many operands a primitive takes. A leaf, or a name that is no primitive, gives undefined. */
+export function arityOf(op: string): number | undefined {
+  if (isElementwise(op)) return ELEMENTWISE[op].length;
+  return Object.hasOwn(STRUCTURAL_ARITY, op) ? STRUCTURAL_ARITY[op as StructuralOp] : undefined;
 }
 
 export function sameShape(a: Shape, b: Shape): boolean {

@@ -1,12 +1,13 @@
 import { ModelFileError, UsageError } from '../core/errors.js';
+import { excessiveCost } from './cost.js';
 import { columnIndex, input, isVariable, variable } from './leaves.js';
 import {
+  arityOf,
   BATCH,
-  ELEMENTWISE,
+  type ElementwiseOp,
   inOrder,
-  isElementwise,
   type Shape,
-  STRUCTURAL,
+  type StructuralOp,
   sameShape,
 } from './primitives.js';
 import { apply, SCALAR, scalar, type Tensor, type Variable } from './tensor.js';
@@ -30,6 +31,9 @@ export interface StoredGraph {
 
 /** A prediction graph as JSON and named tensors, so that it runs without the code that built it. */
 export function serializeGraph(output: Tensor): StoredGraph {
+  // What `load` would refuse must never be trained or saved.
+  const excess = excessiveCost(output);
+  if (excess) throw new UsageError(`The network ${excess}. Use fewer or narrower operations.`);
   const order = inOrder([output]);
   const positions = new Map(order.map((value, at) => [value, at]));
   const variables: Variable[] = [];
@@ -62,8 +66,10 @@ export function parseGraph(
   for (const stored of nodes) {
     const operands = (stored.operands ?? []).map((at) => built[at]);
     const value = operands.every(Boolean) ? parseNode(stored, operands, valuesOf) : undefined;
-    if (!value || !sameShape(value, stored)) {
-      throw new ModelFileError(`Node ${built.length} of the model's graph (${stored.op}) is not valid.`);
+    if (!value || !sameShape(value, stored) || mixesRows(value)) {
+      throw new ModelFileError(
+        `Node ${built.length} of the model's graph (${JSON.stringify(stored.op)}) is not valid.`,
+      );
     }
     built.push(value);
   }
@@ -89,10 +95,11 @@ function parseNode(
     const values = valuesOf(name);
     return values?.length === rows * columns ? variable(name, stored, values) : undefined;
   }
-  const known = isElementwise(op) ? op : STRUCTURAL.find((structural) => structural === op);
-  if (!known || (isElementwise(op) && operands.length !== ELEMENTWISE[op].length)) return undefined;
+  if (operands.length !== arityOf(op)) return undefined;
   try {
-    return op === 'broadcast' ? operands[0].broadcast(stored) : apply(known, ...operands);
+    return op === 'broadcast'
+      ? operands[0].broadcast(stored)
+      : apply(op as ElementwiseOp | StructuralOp, ...operands);
   } catch {
     // Operands that do not fit: the caller names the node.
     return undefined;

@@ -5,6 +5,7 @@ import { isSparse, type Matrix } from '../core/matrix.js';
 import type { TrainerState } from '../training/trainer.js';
 import { crcOf, fromContents, type ModelParts, readSection, seal, toContents, unseal } from './model-file.js';
 import type { Problem } from './prepare.js';
+import { number, objectOf, optional, text, whole } from './schema.js';
 
 const STATE_PREFIX = 'checkpoint/';
 
@@ -19,6 +20,8 @@ export interface Checkpoint {
 }
 
 type Section = Pick<Checkpoint, 'bestLoss' | 'data'> & { readonly steps: number };
+
+const SECTION = objectOf<Section>({ steps: whole, bestLoss: optional(number), data: text });
 
 export function writeCheckpoint({ model, state, bestLoss, data }: Checkpoint): Uint8Array {
   const { metadata, tensors } = toContents(model);
@@ -39,7 +42,7 @@ export function readCheckpoint(bytes: Uint8Array): Checkpoint {
       'This is a finished model, not a checkpoint. To go on teaching it, use `from` in place of `resume`.',
     );
   }
-  const { steps, bestLoss, data } = readSection<Section>(contents, 'checkpoint');
+  const { steps, bestLoss, data } = readSection<Section>(contents, 'checkpoint', SECTION);
   const stored = [...contents.tensors].filter(([name]) => name.startsWith(STATE_PREFIX));
   const tensors = new Map(stored.map(([name, { values }]) => [name.slice(STATE_PREFIX.length), values]));
   return { model: fromContents(contents), state: { steps, tensors }, bestLoss, data };

@@ -4,13 +4,17 @@ import { crc32Final, crc32Init, crc32Update } from '@foxglove/crc';
 import { ModelFileError } from '../core/errors.js';
 import { firstNonFinite } from '../core/matrix.js';
 import type { FeatureSpec } from '../features/spec.js';
+import { excessiveCost } from '../graph/cost.js';
+import { isVariable } from '../graph/leaves.js';
 import { inOrder } from '../graph/primitives.js';
-import { parseGraph, serializeGraph } from '../graph/serialize.js';
+import { parseGraph, type StoredNode, serializeGraph } from '../graph/serialize.js';
 import type { Tensor } from '../graph/tensor.js';
 import type { Run } from './history.js';
+import { MODEL_RULES, SECTIONS } from './model-schema.js';
 import type { Recipe } from './recipe.js';
 import { damaged, readSafetensors, type Safetensors, writeSafetensors } from './safetensors.js';
-import { outputCount, type TargetSpec } from './targets.js';
+import { brokenRule, type Check } from './schema.js';
+import type { TargetSpec } from './targets.js';
 
 const FORMAT = 'steepest';
 const VERSION = 1;
@@ -48,28 +52,48 @@ export function fromContents(contents: Safetensors): ModelParts {
   for (const [name, { values }] of contents.tensors) {
     if (firstNonFinite(values) >= 0) throw damaged(`tensor ${JSON.stringify(name)} is not finite`);
   }
-  const features = readSection<FeatureSpec>(contents, 'features');
-  const targets = readSection<TargetSpec>(contents, 'targets');
-  const output = parseGraph(readSection(contents, 'graph'), (name) => contents.tensors.get(name)?.values);
-  const inputs = inOrder([output]).filter(({ node }) => node.op === 'input');
-  if (inputs.some(({ columns }) => columns !== features.width) || output.columns !== outputCount(targets)) {
-    throw damaged('its graph does not fit its features and targets');
-  }
-  return {
-    features,
-    targets,
-    recipe: readSection(contents, 'recipe'),
-    run: readSection(contents, 'run'),
-    output,
+  const parts = {
+    features: readSection<FeatureSpec>(contents, 'features', SECTIONS.features),
+    targets: readSection<TargetSpec>(contents, 'targets', SECTIONS.targets),
+    recipe: readSection<Recipe>(contents, 'recipe', SECTIONS.recipe),
+    run: readSection<Run>(contents, 'run', SECTIONS.run),
+    output: readGraph(contents),
   };
+  const weights = inOrder([parts.output])
+    .filter(isVariable)
+    .reduce((count, { node }) => count + (isWeight(node.name) ? node.values.length : 0), 0);
+  const problem = brokenRule({ ...parts, weights }, MODEL_RULES);
+  if (problem) throw invalid(`it${problem}`);
+  return parts;
 }
 
-export function readSection<Section>({ metadata }: Safetensors, name: string): Section {
+export function readSection<Section>({ metadata }: Safetensors, name: string, check: Check): Section {
+  let section: unknown;
   try {
-    return JSON.parse(metadata[name]);
+    section = JSON.parse(metadata[name]);
   } catch (cause) {
     throw damaged(`its section "${name}" is missing or is not JSON`, { cause });
   }
+  const problem = check(section);
+  if (problem) throw invalid(name + problem);
+  return section as Section;
+}
+
+function readGraph(contents: Safetensors): Tensor {
+  const nodes = readSection<StoredNode[]>(contents, 'graph', SECTIONS.graph);
+  for (const { op, name = '', rows, columns } of nodes) {
+    if (op === 'variable' && String(contents.tensors.get(name)?.shape) !== `${rows},${columns}`)
+      throw invalid(`its graph needs a tensor ${JSON.stringify(name)} of ${rows} x ${columns}`);
+  }
+  const output = parseGraph(nodes, (name) => contents.tensors.get(name)?.values);
+  const excess = excessiveCost(output);
+  if (excess) throw invalid(`its graph ${excess}`);
+  return output;
+}
+
+/** For a file that is whole, by its checksum, so that another copy of it would be no better. */
+function invalid(reason: string): ModelFileError {
+  return new ModelFileError(`The file is not a valid model: ${reason}. Use the file as training saved it.`);
 }
 
 /** Adds the format, the version and the checksum. */
@@ -83,19 +107,23 @@ export function unseal(bytes: Uint8Array): Safetensors {
   const {
     metadata: { checksum, ...metadata },
     tensors,
-  } = readSafetensors(bytes);
-  if (metadata.format !== FORMAT) {
+  } = readSafetensors(bytes, checkFormat);
+  if (checksum !== checksumOf({ metadata, tensors })) throw damaged('its checksum does not match');
+  return { metadata, tensors };
+}
+
+function checkFormat({ format, version }: Safetensors['metadata']): void {
+  if (format !== FORMAT) {
     throw new ModelFileError(
       'This safetensors file was not saved by steepest, so it describes no model. Give a file that training saved.',
     );
   }
-  if (Number(metadata.version) > VERSION) {
+  if (!/^[1-9]\d*$/.test(version)) throw damaged('it has no format version');
+  if (Number(version) > VERSION) {
     throw new ModelFileError(
-      `The file is of format version ${metadata.version}, and this release reads up to ${VERSION}. Update steepest.`,
+      `The file is of format version ${version}, and this release reads up to ${VERSION}. Update steepest.`,
     );
   }
-  if (checksum !== checksumOf({ metadata, tensors })) throw damaged('its checksum does not match');
-  return { metadata, tensors };
 }
 
 /** The CRC-32 of texts and arrays, one after another, as eight hexadecimal digits. */

@@ -1,4 +1,5 @@
 import { ModelFileError } from '../core/errors.js';
+import { isObject } from './schema.js';
 
 export interface StoredTensor {
   readonly shape: readonly number[];
@@ -114,10 +115,10 @@ function splitFile(bytes: Uint8Array): { header: Record<string, unknown>; body: 
 
 function checkEntry(name: string, entry: unknown, dtypes: Dtypes): HeaderEntry {
   const { dtype, shape, data_offsets: offsets } = isObject(entry) ? entry : ({} as Record<string, unknown>);
-  if (!isSizes(shape) || !isSizes(offsets) || offsets.length !== 2) {
-    throw damaged(`tensor ${JSON.stringify(name)} has no shape or place`);
+  if (typeof dtype !== 'string' || !isSizes(shape) || !isSizes(offsets) || offsets.length !== 2) {
+    throw damaged(`tensor ${JSON.stringify(name)} has no type, shape or place`);
   }
-  if (typeof dtype !== 'string' || !Object.hasOwn(dtypes, dtype)) {
+  if (!Object.hasOwn(dtypes, dtype)) {
     throw new ModelFileError(
       `Tensor ${JSON.stringify(name)} is of type ${JSON.stringify(dtype)}; save it as float32.`,
     );
@@ -126,10 +127,6 @@ function checkEntry(name: string, entry: unknown, dtypes: Dtypes): HeaderEntry {
     throw damaged(`the size of tensor ${JSON.stringify(name)} does not fit its shape`);
   }
   return { dtype, shape, data_offsets: [offsets[0], offsets[1]] };
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null;
 }
 
 function isSizes(value: unknown): value is number[] {

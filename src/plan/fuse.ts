@@ -13,6 +13,9 @@ import {
 } from './plan.js';
 import { copyOf, Staging } from './stage.js';
 
+/** A kernel with this many values takes no more, since compilers limit a function's depth and its locals. */
+const FULL_KERNEL = 256;
+
 /** Lowers a program and groups its values into as few kernels as it can. */
 export function planProgram(
   outputs: readonly Tensor[],
@@ -92,6 +95,10 @@ class Fusion {
     const reduces = isReduction(root);
     const shape = reduces ? root.operands[0] : root;
     const members = inOrder([root], (value) => this.#isReady(value));
+    if (members.length > FULL_KERNEL) {
+      for (const member of members) this.#place(member);
+      return;
+    }
     let earliest = 0;
     for (const member of members) {
       for (const operand of member.operands) {
@@ -101,8 +108,9 @@ class Fusion {
         earliest = Math.max(earliest, isComplete ? home + 1 : home);
       }
     }
-    const fits = ({ source, shape: its }: Kernel, at: number): boolean =>
+    const fits = ({ source, shape: its, computed }: Kernel, at: number): boolean =>
       at >= earliest &&
+      computed.size < FULL_KERNEL &&
       sameShape(its, shape) &&
       (!source || (!reduces && at === earliest && isProduct(source)));
     const found = this.kernels.findIndex(fits);

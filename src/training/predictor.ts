@@ -3,7 +3,7 @@ import { type BackendName, chooseImmediateBackend } from '../backends/choose.js'
 import { DataError } from '../core/errors.js';
 import type { Matrix } from '../core/matrix.js';
 import { isVariable } from '../graph/leaves.js';
-import { type Clock, inOrder } from '../graph/primitives.js';
+import { BATCH, type Clock, inOrder } from '../graph/primitives.js';
 import type { Tensor } from '../graph/tensor.js';
 
 export interface RunOptions {
@@ -20,6 +20,8 @@ export const STILL: Clock = { seed: 0, step: 0, learningRate: 0 };
 const MAX_BATCH_ROWS = 512;
 /** Keeps a batch of very wide rows to a few megabytes. */
 export const MAX_BATCH_VALUES = 2 ** 22;
+/** The same for all the tensors of a batch together, in a graph that has very many. */
+const MAX_GRAPH_VALUES = 2 ** 25;
 
 /** The same output, but NaN in each row whose input holds NaN or infinity, which an activation could hide. */
 export function spoiledByBadRows(output: Tensor): Tensor {
@@ -39,14 +41,19 @@ export class Predictor {
   readonly #inputs: number;
   readonly #batchSize: number;
   readonly #executable: Executable;
+  readonly #promised: string | undefined;
 
   constructor(output: Tensor, options: RunOptions = {}) {
     this.#output = output;
     this.#tensors = inOrder([output]);
     this.#inputs = inputOf(output)?.columns ?? 0;
     const widest = Math.max(...this.#tensors.map(({ columns }) => columns));
-    this.#batchSize = Math.min(MAX_BATCH_ROWS, Math.ceil(MAX_BATCH_VALUES / widest));
+    const perRow = this.#tensors.reduce((sum, { rows, columns }) => sum + (rows === BATCH ? columns : 0), 0);
+    this.#batchSize = Math.ceil(
+      Math.min(MAX_BATCH_ROWS, MAX_BATCH_VALUES / widest, MAX_GRAPH_VALUES / perRow),
+    );
     this.backend = chooseImmediateBackend(options.backend);
+    this.#promised = this.backend.limitation;
     this.#executable = this.backend.compile(
       { outputs: [output], updates: new Map() },
       { threads: options.threads },
@@ -76,6 +83,12 @@ export class Predictor {
       batch = next;
     }
     return results;
+  }
+
+  /** Why its predictions have turned out slower than the backend promised, if they have. */
+  get slowdown(): string | undefined {
+    const { limitation } = this.backend;
+    return limitation === this.#promised ? undefined : limitation;
   }
 
   /** Takes up the values that the graph's variables hold now. */

@@ -70,7 +70,8 @@ test('any changed byte is refused, or changes nothing', async () => {
 test('sizes that the file cannot hold are refused before anything is allocated', async () => {
   await assert.rejects(load(bytes.with(7, 127)), /its header claims/);
   const huge = { dtype: 'F32', shape: [4e9, 784], data_offsets: [0, 4e9 * 784 * 4] };
-  await assert.rejects(load(fileOf({ weight: huge }, 16)), /should hold 12544000000000 bytes/);
+  const header = { __metadata__: { format: 'steepest', version: '1' }, weight: huge };
+  await assert.rejects(load(fileOf(header, 16)), /should hold 12544000000000 bytes/);
 });
 
 test('other files, and later versions, are named for what they are', async () => {
@@ -83,6 +84,10 @@ test('other files, and later versions, are named for what they are', async () =>
     /not saved by steepest/,
   );
   const contents = unseal(bytes);
+  await assert.rejects(
+    load(seal({ ...contents, metadata: { ...contents.metadata, version: 'one' } })),
+    /no format version/,
+  );
   await assert.rejects(
     load(seal({ ...contents, metadata: { ...contents.metadata, version: '2' } })),
     /version 2.*Update steepest/,
