@@ -4,21 +4,33 @@ import { apply, SCALAR, scalar, select, Tensor } from '../graph/tensor.js';
 
 import { type DotsPreference, ROW_DOTS } from './plan.js';
 
-/** Primitives that exist for their derivative or their name, in terms of those that backends implement. */
+/** The polynomial of degree 8 that is nearest to ln(1 + t) / t for 0 ≤ t ≤ 1, and exact at 0. It is within 4e-8. */
+const LOG1P_SERIES = [
+  0.0053648166, -0.030065764, 0.07920449, -0.13753799, 0.19153653, -0.24857163, 0.33321324, -0.49999648, 1,
+];
+/** tanh x / x in powers of x². Below 0.1 it is exact to float32. */
+const TANH_SERIES = [2 / 15, -1 / 3, 1];
+
+/**
+ * Primitives that exist for their derivative or their name, in terms of those that backends implement.
+ * None lets `exp` overflow, since WGSL leaves that result undefined.
+ */
 const EXPANSIONS: Partial<Record<string, (x: Tensor) => Tensor>> = {
   detach: (x) => x,
-  sigmoid: (x) => scalar(1).div(x.neg().exp().add(1)),
-  softplus: (x) => x.max(0).add(x.abs().neg().exp().add(1).log()),
+  sigmoid: (x) => {
+    // With t = e^-|x|, it is 1 / (1 + t) above 0 and t / (1 + t) below.
+    const t = x.abs().neg().exp();
+    return t.max(x.greater(0)).div(t.add(1));
+  },
+  softplus: (x) => {
+    // Not by `log`, since 1 + t rounds a small t away.
+    const t = x.abs().neg().exp();
+    return x.max(0).add(polynomial(t, LOG1P_SERIES).mul(t));
+  },
   tanh: (x) => {
-    // Near 0 the exponential form cancels, and the series is exact to float32.
-    const series = x
-      .square()
-      .mul(2 / 15)
-      .add(-1 / 3)
-      .mul(x.square())
-      .add(1)
-      .mul(x);
-    return select(x.abs().greater(0.1), scalar(1).sub(scalar(2).div(x.add(x).exp().add(1))), series);
+    // Below -10 it is -1 in float32, and near 0 the exponential form cancels.
+    const far = scalar(2).div(x.max(-10).mul(-2).exp().add(1)).sub(1);
+    return select(x.abs().greater(0.1), far, polynomial(x.square(), TANH_SERIES).mul(x));
   },
   // As a product it gets an epilogue, threads and a fixed order of summation for nothing.
   columnSum: (x) => scalar(1).broadcast({ rows: x.rows, columns: 1 }).matmulTransposed(x),
@@ -99,4 +111,9 @@ function folded(value: Tensor): Tensor {
   const interpreter = new Interpreter([value], 0);
   interpreter.run(0, { seed: 0, step: 0, learningRate: 0 });
   return new Tensor({ op: 'constant', values: interpreter.valuesOf(value) }, [], value);
+}
+
+/** Horner's rule, highest power first. */
+function polynomial(x: Tensor, [highest, ...rest]: readonly number[]): Tensor {
+  return rest.reduce((sum, coefficient) => x.mul(sum).add(coefficient), scalar(highest));
 }

@@ -3,9 +3,11 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import {
   columnIndex,
+  gelu,
   gradients,
   logSoftmax,
   select,
+  selu,
   sigmoid,
   softmax,
   softplus,
@@ -14,6 +16,8 @@ import {
 } from 'steepest';
 import { referenceBackend } from '../../dist/backends/reference.js';
 import { clock, input, random, variable } from '../../dist/graph/leaves.js';
+import { inOrder } from '../../dist/graph/primitives.js';
+import { Lowering } from '../../dist/plan/lower.js';
 import { assertNear, compiledBackends, randomMatrix } from '../support/programs.js';
 
 const CLOCK = { seed: 5, step: 3, learningRate: 0.25 };
@@ -146,18 +150,57 @@ for (const [name, f, values, floor] of [
   ['log', (x) => x.log(), range(-87, 88).map(Math.exp), 1],
   ['tanh', tanh, range(-3, 3).map((x) => x ** 5), 0],
   ['sigmoid', sigmoid, range(-80, 80), 0],
-  ['softplus', softplus, range(-200, 200), 1],
+  ['softplus', softplus, range(-80, 200), 0],
+  ['softplus near 0', softplus, range(-3, 3), 0],
+  ['the gradient of softplus', (x) => gradients(softplus(x).sum(), [x])[0], range(-80, 80), 0],
 ]) {
   test(`${name} is accurate over its whole range`, async () => {
-    const [expected] = f(tensor(values)).toArray();
-    const batch = { data: { x: { rows: 1, columns: values.length, values } }, start: 0, rows: 1 };
+    const [expected] = f(variable('x', { rows: 1, columns: values.length }, values)).toArray();
     for (const [label, backend] of Object.entries(compiledBackends)) {
-      const [found] = await run(backend, { outputs: [f(input('x', values.length))], updates: new Map() }, [
-        batch,
-      ]);
+      const found = await applied(backend, f, values);
       const tolerance = backend.name === 'wasm' ? 2e-6 : 2e-5;
       for (const [at, value] of expected.entries())
         assertNear([found[at]], [value], tolerance, `${label}, ${values[at]}`, floor);
     }
   });
 }
+
+const FAR = Float32Array.of(-1e9, -1000, -100, 100, 1000, 1e9);
+
+/** What `f` gives on `backend` for one row of `values`. */
+async function applied(backend, f, values) {
+  const batch = { data: { x: { rows: 1, columns: values.length, values } }, start: 0, rows: 1 };
+  const [found] = await run(backend, { outputs: [f(input('x', values.length))], updates: new Map() }, [
+    batch,
+  ]);
+  return found;
+}
+
+test('no activation or gradient of one lets exp overflow, which WGSL leaves undefined', async () => {
+  for (const f of [sigmoid, tanh, softplus, gelu, selu, softmax, logSoftmax]) {
+    const x = variable('x', { rows: 1, columns: FAR.length }, FAR);
+    const lowering = new Lowering();
+    const lowered = [f(x), ...gradients(f(x).square().sum(), [x])].map((root) => lowering.of(root));
+    const powers = inOrder(lowered).filter(({ node }) => node.op === 'exp');
+    const largest = Math.max(...powers.flatMap(({ operands }) => operands[0].toArray().flat()));
+    assert.ok(powers.length > 0 && largest < 87, `${f.name} takes e to the ${largest}`);
+  }
+});
+
+test('sigmoid, tanh and softplus reach their limits', async () => {
+  for (const [label, backend] of Object.entries(compiledBackends)) {
+    for (const f of [sigmoid, tanh, softplus]) {
+      const found = await applied(backend, f, FAR);
+      for (const [at, value] of f(tensor(FAR)).toArray()[0].entries())
+        assertNear([found[at]], [value], 1e-6, `${label}, ${f.name}(${FAR[at]})`, 1e-30);
+    }
+  }
+});
+
+test('a chain too long for one kernel is split over several', async () => {
+  const chain = (x) => Array.from({ length: 1200 }).reduce((value) => tanh(value).add(x), x);
+  const values = Float32Array.of(-0.5, 0.25, 2);
+  const expected = await applied(referenceBackend, chain, values);
+  for (const [label, backend] of Object.entries(compiledBackends))
+    if (backend.name === 'wasm') assertNear(await applied(backend, chain, values), expected, 1e-5, label);
+});
