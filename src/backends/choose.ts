@@ -1,7 +1,7 @@
 import { checkChoice } from '../core/checks.js';
 import { SteepestError, UsageError } from '../core/errors.js';
 import type { Backend } from './backend.js';
-import { referenceBackend } from './reference.js';
+import { plainJavaScript, referenceBackend } from './reference.js';
 import { wasmBackend } from './wasm/backend.js';
 import { wasmObstacle } from './wasm/features.js';
 import { BASIC_REPERTOIRE, type Repertoire } from './wasm/repertoire.js';
@@ -25,7 +25,7 @@ function choose(choice: BackendName | Backend | undefined, repertoire: Repertoir
   if (!obstacle) return wasmBackend(repertoire);
   if (choice === 'wasm')
     throw new SteepestError(`${obstacle}. Leave the backend unset, to run in plain JavaScript.`);
-  return { ...referenceBackend, limitation: `Plain JavaScript, because ${obstacle}.` };
+  return { ...referenceBackend, limitation: plainJavaScript(obstacle) };
 }
 
 /** Like `chooseBackend`, but it can also open the GPU, whose code it loads only then. */

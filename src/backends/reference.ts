@@ -11,6 +11,11 @@ export const referenceBackend: Backend = {
   compile: (program) => new ReferenceExecutable(program),
 };
 
+/** The `limitation` of running on this backend in place of a compiled one. */
+export function plainJavaScript(reason: string): string {
+  return `Plain JavaScript, because ${reason}.`;
+}
+
 class ReferenceExecutable implements Executable {
   readonly #program: Program;
   readonly #tensors: Tensor[];

@@ -148,6 +148,20 @@ test('a thousand large models can be made and dropped', async () => {
   assert.equal(result, 1);
 });
 
+test('more models than Chromium has memories for can be alive, and training among them says why it is slow', async () => {
+  const { result, problems } = await inPage(
+    `const { x } = threadedData(4);
+    const bytes = (await trainThreaded({ hidden: [8], epochs: 1 })).toBytes();
+    const models = await Promise.all(Array.from({ length: 140 }, () => load(bytes)));
+    const answers = models.map((model) => model.predictFlat(x).values[0]);
+    const { notes } = await trainThreaded({ hidden: [8], epochs: 1 }, threadedData(64));
+    return { spread: Math.max(...answers) - Math.min(...answers), notes, alive: models.length };`,
+    { headers: ISOLATED },
+  );
+  assert.deepEqual([result.spread < 1e-6, result.alive, problems], [true, 140, []]);
+  assert.match(result.notes.join(), /Plain JavaScript, because WebAssembly was refused memory/);
+});
+
 test('an exported module runs on a page that allows nothing but its own scripts', async () => {
   const model = await stored('text');
   const { rows } = models.text;

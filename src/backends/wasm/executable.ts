@@ -13,15 +13,19 @@ import {
   type Program,
   tensorsOf,
 } from '../backend.js';
+import { referenceBackend } from '../reference.js';
 import type { Features } from './features.js';
 import { bytesPerValue, storageOf } from './feed.js';
 import { Machine } from './machine.js';
+import { MemoryRefusal } from './memory.js';
 import type { Repertoire } from './repertoire.js';
 
 export interface WasmOptions extends Features {
   readonly repertoire: Repertoire;
   readonly threads: number;
   readonly resident?: Dataset;
+  /** Is told why, if the program has to go on in plain JavaScript. */
+  readonly onFallback?: (reason: string) => void;
 }
 
 /** Larger data stays where it is, and is copied in a batch at a time, so that it is never held twice. */
@@ -37,6 +41,8 @@ export class WasmExecutable implements Executable {
   /** Values that were written before there was a machine to take them. */
   readonly #pending = new Map<Tensor, Float32Array>();
   #machine?: Machine;
+  /** Takes over for good once memory is refused, since each refusal costs the engine several collections. */
+  #fallback?: Executable;
 
   constructor(program: Program, options: WasmOptions) {
     this.#program = program;
@@ -49,24 +55,49 @@ export class WasmExecutable implements Executable {
   }
 
   run(batch: Batch, clock: Clock, meanwhile?: Meanwhile): void {
-    if (!this.#machine || !this.#fits(this.#machine, batch)) this.#machine = this.#build(batch);
-    this.#machine.run(batch, clock, meanwhile);
+    if (!this.#fallback && !(this.#machine && this.#fits(this.#machine, batch))) {
+      try {
+        this.#machine = this.#build(batch);
+      } catch (error) {
+        if (!(error instanceof MemoryRefusal)) throw error;
+        this.#fallBack(error.message);
+      }
+    }
+    (this.#fallback ?? this.#machine)?.run(batch, clock, meanwhile);
   }
 
   async settle(): Promise<void> {}
 
   read(value: Tensor, target: Float32Array): void {
-    if (this.#machine?.plan.results.has(value)) this.#machine.transfer(value, target, 'out');
+    if (this.#fallback) this.#fallback.read(value, target);
+    else if (this.#machine?.plan.results.has(value)) this.#machine.transfer(value, target, 'out');
     else if (isVariable(value)) target.set(this.#pending.get(value) ?? value.node.values);
   }
 
   write(variable: Variable, values: Float32Array): void {
-    if (this.#machine?.plan.results.has(variable)) this.#machine.transfer(variable, values, 'in');
+    if (this.#fallback) this.#fallback.write(variable, values);
+    else if (this.#machine?.plan.results.has(variable)) this.#machine.transfer(variable, values, 'in');
     else this.#pending.set(variable, values.slice());
   }
 
   release(): void {
     this.#machine?.release();
+  }
+
+  #valuesOf(variable: Variable): Float32Array {
+    const values = new Float32Array(variable.rows * variable.columns);
+    this.read(variable, values);
+    return values;
+  }
+
+  #fallBack(reason: string): void {
+    const fallback = referenceBackend.compile(this.#program);
+    for (const variable of this.#variables) fallback.write(variable, this.#valuesOf(variable));
+    this.release();
+    this.#machine = undefined;
+    this.#pending.clear();
+    this.#fallback = fallback;
+    this.#options.onFallback?.(reason);
   }
 
   #fits({ specification }: Machine, batch: Batch): boolean {
@@ -107,9 +138,7 @@ export class WasmExecutable implements Executable {
       weightsChange: updates.size > 0,
     });
     for (const variable of this.#variables.filter((each) => plan.results.has(each))) {
-      const values = new Float32Array(variable.rows * variable.columns);
-      this.read(variable, values);
-      machine.transfer(variable, values, 'in');
+      machine.transfer(variable, this.#valuesOf(variable), 'in');
       this.#pending.delete(variable);
     }
     this.release();

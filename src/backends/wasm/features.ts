@@ -1,6 +1,7 @@
 import { host } from '#host';
 import { ModuleBuilder } from './assembler/module.js';
 import { f32x4, v128 } from './assembler/values.js';
+import { allocateMemory, MemoryRefusal } from './memory.js';
 
 /** What the engine can do, which decides the instructions and tiles that kernels use. */
 export interface Features {
@@ -21,13 +22,21 @@ let obstacle: { readonly reason?: string } | undefined;
 
 /** Why WebAssembly with SIMD cannot run here, if it cannot. */
 export function wasmObstacle(): string | undefined {
-  try {
-    if (!obstacle) new WebAssembly.Module(probe(v128.zero));
-    obstacle ??= {};
-  } catch (error) {
-    obstacle = { reason: `WebAssembly with SIMD cannot be compiled here (${(error as Error).message})` };
-  }
+  obstacle ??= { reason: findObstacle() };
   return obstacle.reason;
+}
+
+function findObstacle(): string | undefined {
+  try {
+    new WebAssembly.Module(probe(v128.zero));
+    allocateMemory({ initial: 1, maximum: 1 });
+    return undefined;
+  } catch (error) {
+    const { message } = error as Error;
+    return error instanceof MemoryRefusal
+      ? message
+      : `WebAssembly with SIMD cannot be compiled here (${message})`;
+  }
 }
 
 function probe(expression: typeof v128.zero): Uint8Array<ArrayBuffer> {

@@ -11,6 +11,7 @@ import { sampleDensity, transfer } from './buffers.js';
 import { Conductor } from './conductor.js';
 import { feedDense, type Heap } from './feed.js';
 import { type Generated, generate, type Specification, sizeTeam } from './generate.js';
+import { allocateMemory } from './memory.js';
 import { startThreads } from './pool.js';
 import type { Zeros } from './task.js';
 import { WORK_BEFORE_STARTING } from './team.js';
@@ -41,7 +42,7 @@ export class Machine {
     if (isLong) startThreads(members - 1, members);
     this.generated = generate(plan, specification);
     const { context, uniforms } = this.generated;
-    const memory = new WebAssembly.Memory(this.generated.memory);
+    const memory = allocateMemory(this.generated.memory);
     const { buffer } = memory;
     // V8 does not count shared memory when it decides to collect. It counts this, which is never touched.
     if (this.generated.memory.shared) Object.assign(memory, { ballast: new ArrayBuffer(buffer.byteLength) });
