@@ -1,3 +1,4 @@
+import { withoutCredentials } from '../core/credentials.js';
 import { SteepestError } from '../core/errors.js';
 
 /** A file or a download that the system could not give or take. */
@@ -11,5 +12,7 @@ export function explain(cause: unknown, action: string): unknown {
   if (errno === undefined || syscall === undefined) return cause;
   // As in "ENOENT: no such file or directory, open 'a'". Bun and Deno lack `getSystemErrorMap`.
   const [, reason = message] = /^\w+: ([^,]+)/.exec(message) ?? [];
-  return new FileError(`${action}: ${reason}.`, { cause });
+  const shown = withoutCredentials(action);
+  // An address given for a path is quoted by the cause too.
+  return new FileError(`${shown}: ${reason}.`, shown === action ? { cause } : undefined);
 }

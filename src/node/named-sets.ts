@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import { mkdir, readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
-import { gunzip } from 'node:zlib';
+import { withoutCredentials } from '../core/credentials.js';
 import { UsageError } from '../core/errors.js';
-import { type ByteSource, fromBytes, isGzip } from '../data/byte-reader.js';
+import { type ByteSource, fromBytes } from '../data/byte-reader.js';
+import { download } from './download.js';
 import { FileError } from './file-error.js';
 import { writeAtomically } from './write.js';
 
@@ -65,7 +65,7 @@ export async function fetchSetFile(
   if (cached && sha256(cached) === set.sha256[file]) return fromBytes(cached, set.name);
 
   options.onNote?.(`Downloading ${file} into ${folder}${cached ? ', where it is damaged' : ''}.`);
-  const bytes = await download(set, file, options.mirror ?? process.env.STEEPEST_MIRROR);
+  const bytes = await downloadChecked(set, file, options);
   try {
     await mkdir(folder, { recursive: true });
     await writeAtomically(path, bytes);
@@ -82,48 +82,37 @@ function defaultCache(): string {
   return STEEPEST_CACHE || join(XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), '.cache'), 'steepest');
 }
 
-async function download(set: NamedSet, file: string, mirror: string | undefined): Promise<Uint8Array> {
-  if (mirror && !/^https?:\/\//i.test(mirror)) {
+async function downloadChecked(set: NamedSet, file: string, options: DownloadOptions): Promise<Uint8Array> {
+  const { mirror = process.env.STEEPEST_MIRROR, onNote } = options;
+  // The mirror is not quoted, since a password cannot be found in an address that does not parse.
+  if (mirror && !(/^https?:\/\//i.test(mirror) && URL.canParse(mirror))) {
     throw new UsageError(
-      '`mirror` must start with http:// or https://. To read a folder, give it as the data.',
+      '`mirror` must start with http:// or https://, with any sign in a password percent-encoded. To read a folder, give it as the data.',
     );
   }
   // The sets share their file names, so a mirror of several keeps a folder for each.
-  const root = mirror?.replace(/\/+$/, '');
+  const root = mirror?.trim().replace(/\/+$/, '');
   const failures: string[] = [];
   for (const address of root ? [`${root}/${set.name}`, root] : set.addresses) {
-    const url = `${address}/${file}.gz`;
+    const url = new URL(`${address}/${file}.gz`);
+    const shown = withoutCredentials(url.href);
     try {
-      const bytes = await fetchContent(url);
+      const bytes = await download(url, MAX_FILE_BYTES, (reason) =>
+        onNote?.(`${shown}: ${reason}; trying again.`),
+      );
       if (sha256(bytes) === set.sha256[file]) return bytes;
-      failures.push(`${url}: its SHA-256 is wrong, so it is another file or a damaged one`);
+      failures.push(`${shown}: its SHA-256 is wrong, so it is another file or a damaged one`);
     } catch (error) {
-      const { message, cause } = error as Error & { cause?: NodeJS.ErrnoException };
-      failures.push(`${url}: ${cause?.code ?? message}`);
+      failures.push(`${shown}: ${(error as Error).message}`);
     }
   }
-  const remedy = `Check the connection, set \`mirror\` or STEEPEST_MIRROR, or give a folder that holds the files. The set "digits" needs no download.`;
+  const remedies = [
+    'Check the connection, set `mirror` or STEEPEST_MIRROR, or give a folder that holds the files. The set "digits" needs no download.',
+    'Behind a proxy, set HTTP_PROXY, HTTPS_PROXY and NODE_USE_ENV_PROXY=1, without which Node ignores them; that needs Node 22.21 or 24.',
+  ];
   throw new FileError(
-    [`cannot download ${set.name}.`, ...failures.map((line) => `  ${line}`), remedy].join('\n'),
+    [`cannot download ${set.name}.`, ...failures.map((line) => `  ${line}`), ...remedies].join('\n'),
   );
-}
-
-async function fetchContent(url: string): Promise<Uint8Array> {
-  const response = await fetch(url);
-  if (!response.ok || !response.body) {
-    await response.body?.cancel();
-    throw new Error(`HTTP status ${response.status}`);
-  }
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body) {
-    size += chunk.length;
-    if (size > MAX_FILE_BYTES) throw new Error('it is too large to be this file');
-    chunks.push(chunk);
-  }
-  const bytes = Buffer.concat(chunks);
-  // Where a server declares the gzip encoding, fetch has undone it.
-  return isGzip(bytes) ? promisify(gunzip)(bytes, { maxOutputLength: MAX_FILE_BYTES }) : bytes;
 }
 
 function sha256(bytes: Uint8Array): string {

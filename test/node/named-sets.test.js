@@ -5,17 +5,19 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { inspect } from 'node:util';
 import { gzipSync } from 'node:zlib';
-import { readDataset } from 'steepest/node';
+import { loadModel, readDataset } from 'steepest/node';
 import { fetchSetFile } from '../../dist/node/named-sets.js';
 import { assertRefused } from '../support/command.js';
 import { DATA, folderWith, needsData } from '../support/files.js';
 
-/** A server on loopback that gives `files` by path, and lists what was asked of it. */
+/** A server on loopback that gives `files` by path, and lists what was asked of it. A function answers by itself. */
 async function serve(context, files) {
   const asked = [];
-  const server = createServer(({ url }, response) => {
+  const server = createServer(({ url, headers }, response) => {
     asked.push(url);
+    if (typeof files[url] === 'function') return files[url](response, asked.length, headers);
     response.writeHead(files[url] ? 200 : 404, { connection: 'close' }).end(files[url]);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -59,6 +61,67 @@ test('a wrong or cut download is refused, and not kept', async (context) => {
   assert.deepEqual(readdirSync(cache), []);
 });
 
+const PACKED = gzipSync('first');
+
+for (const [name, fail] of Object.entries({
+  'a 503': (response) => response.writeHead(503).end(),
+  'a connection cut before the answer': (response) => response.destroy(),
+  'a connection cut in the body': (response) =>
+    response
+      .writeHead(200, { 'content-length': PACKED.length })
+      .write(PACKED.subarray(0, 9), () => response.destroy()),
+})) {
+  test(`a download is tried again after ${name}`, async (context) => {
+    const { asked, mirror } = await serve(context, {
+      '/one/file.gz': (response, count) => (count === 1 ? fail(response) : response.end(PACKED)),
+    });
+    const notes = [];
+    const options = { mirror, cache: folderWith(), onNote: (note) => notes.push(note) };
+    assert.equal(await fetchText(setOf('one', 'first'), options), 'first');
+    assert.deepEqual(asked, ['/one/file.gz', '/one/file.gz']);
+    assert.match(notes.at(-1), /trying again/);
+  });
+}
+
+test('the tries are bounded, and a 404 gets one', async (context) => {
+  const { asked, mirror } = await serve(context, {
+    '/one/file.gz': (response) => response.writeHead(503).end(),
+  });
+  await assert.rejects(
+    fetchText(setOf('one', 'first'), { mirror, cache: folderWith() }),
+    /status 503, after 4 tries\n.*status 404\n/,
+  );
+  assert.equal(asked.length, 5);
+});
+
+test("a mirror's password is sent to it, and shown in no note, error or cause", async (context) => {
+  const sent = [];
+  const { mirror: plain } = await serve(context, {
+    '/one/file.gz': (response, count, { authorization }) => {
+      sent.push(atob(authorization.replace('Basic ', '')));
+      response.writeHead([503, 200][count - 1] ?? 401).end(PACKED);
+    },
+  });
+  const mirror = plain.replace('//', '//ann:hunter%2F@2@');
+  const shown = [];
+  const fetchFrom = (address) =>
+    fetchText(setOf('one', 'first'), {
+      mirror: address,
+      cache: folderWith(),
+      onNote: (note) => shown.push(note),
+    });
+  assert.equal(await fetchFrom(mirror), 'first');
+  assert.deepEqual(sent, ['ann:hunter/@2', 'ann:hunter/@2']);
+  for (const [failing, message] of [
+    [() => fetchFrom(mirror), /http:\/\/\*\*\*@127\.0\.0\.1.*status 401/],
+    [() => fetchFrom(mirror.replace('%2F', '/')), /percent-encoded/],
+    [() => loadModel(mirror), /cannot read/],
+  ]) {
+    await assert.rejects(failing, (error) => shown.push(inspect(error)) && message.test(error.message));
+  }
+  assert.doesNotMatch(shown.join(), /hunter/);
+});
+
 test('a cache that cannot be written costs only a note', async (context) => {
   const { mirror } = await serve(context, { '/file.gz': gzipSync('first') });
   const notes = [];
@@ -75,10 +138,15 @@ test('offline, the command says what to do', async (context) => {
   const { server, mirror } = await serve(context, {});
   await once(server.close(), 'close');
   const cwd = folderWith();
-  await assertRefused('train mnist', 1, /cannot download mnist.*ECONNREFUSED.*--mirror.*"digits"/s, {
-    cwd,
-    env: { STEEPEST_MIRROR: mirror, STEEPEST_CACHE: cwd },
-  });
+  await assertRefused(
+    'train mnist',
+    1,
+    /cannot download mnist.*ECONNREFUSED.*--mirror.*"digits".*HTTPS_PROXY and NODE_USE_ENV_PROXY=1/s,
+    {
+      cwd,
+      env: { STEEPEST_MIRROR: mirror, STEEPEST_CACHE: cwd },
+    },
+  );
 });
 
 test(
