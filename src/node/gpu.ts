@@ -9,8 +9,10 @@ const DAWN_OPTIONS = ['enable-dawn-features=disable_workgroup_init'];
 /** Dawn's devices work only while this is referenced. */
 let gpu: GPU | undefined;
 
-/** Node's entry to WebGPU. */
+/** The runtime's own entry to WebGPU, as Deno has, or else Dawn's. */
 export async function findGpu(): Promise<GPU> {
+  const own = globalThis.navigator?.gpu;
+  if (own) return own;
   const dawn = await import(PACKAGE).catch((cause: NodeJS.ErrnoException) => {
     const problem =
       cause.code === 'ERR_MODULE_NOT_FOUND'
