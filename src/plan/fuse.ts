@@ -1,16 +1,7 @@
 import { inOrder, type Shape, sameShape } from '../graph/primitives.js';
 import type { Tensor, Variable } from '../graph/tensor.js';
-import { Lowering } from './lower.js';
-import {
-  type DotsPreference,
-  isProduct,
-  isReduction,
-  type Kernel,
-  type Plan,
-  readsOf,
-  wholeOperands,
-  writesOf,
-} from './plan.js';
+import { type Capabilities, Lowering } from './lower.js';
+import { isProduct, isReduction, type Kernel, type Plan, readsOf, wholeOperands, writesOf } from './plan.js';
 import { copyOf, Staging } from './stage.js';
 
 /** A kernel with this many values takes no more, since compilers limit a function's depth and its locals. */
@@ -21,9 +12,9 @@ export function planProgram(
   outputs: readonly Tensor[],
   updates: ReadonlyMap<Variable, Tensor>,
   sparseNames: readonly string[] = [],
-  prefersDots?: DotsPreference,
+  backend?: Capabilities,
 ): Plan {
-  const lowering = new Lowering(prefersDots);
+  const lowering = new Lowering(backend);
   const staging = new Staging(
     [...outputs, ...updates.values()].map((root) => lowering.of(root)),
     sparseNames,

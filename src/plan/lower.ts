@@ -4,6 +4,16 @@ import { apply, SCALAR, scalar, select, Tensor } from '../graph/tensor.js';
 
 import { type DotsPreference, ROW_DOTS } from './plan.js';
 
+/** What lowering needs to know of a backend. */
+export interface Capabilities {
+  readonly prefersDots?: DotsPreference;
+  /** Whether an overflow gives infinity. WGSL leaves it undefined, so by default no expansion relies on it. */
+  readonly hasInfinity?: boolean;
+}
+
+/** e to this is just under 2¹²⁶, the largest divisor for which WGSL promises an accurate quotient. */
+const LARGEST_EXPONENT = 87;
+
 /** The polynomial of degree 8 that is nearest to ln(1 + t) / t for 0 ≤ t ≤ 1, and exact at 0. It is within 4e-8. */
 const LOG1P_SERIES = [
   0.0053648166, -0.030065764, 0.07920449, -0.13753799, 0.19153653, -0.24857163, 0.33321324, -0.49999648, 1,
@@ -13,23 +23,19 @@ const TANH_SERIES = [2 / 15, -1 / 3, 1];
 
 /**
  * Primitives that exist for their derivative or their name, in terms of those that backends implement.
- * None lets `exp` overflow, since WGSL leaves that result undefined.
+ * `exp` is for a power that may be too large for float32, and is then only divided by.
  */
-const EXPANSIONS: Partial<Record<string, (x: Tensor) => Tensor>> = {
+const EXPANSIONS: Partial<Record<string, (x: Tensor, exp: (x: Tensor) => Tensor) => Tensor>> = {
   detach: (x) => x,
-  sigmoid: (x) => {
-    // With t = e^-|x|, it is 1 / (1 + t) above 0 and t / (1 + t) below.
-    const t = x.abs().neg().exp();
-    return t.max(x.greater(0)).div(t.add(1));
-  },
+  sigmoid: (x, exp) => scalar(1).div(exp(x.neg()).add(1)),
   softplus: (x) => {
     // Not by `log`, since 1 + t rounds a small t away.
     const t = x.abs().neg().exp();
     return x.max(0).add(polynomial(t, LOG1P_SERIES).mul(t));
   },
-  tanh: (x) => {
-    // Below -10 it is -1 in float32, and near 0 the exponential form cancels.
-    const far = scalar(2).div(x.max(-10).mul(-2).exp().add(1)).sub(1);
+  tanh: (x, exp) => {
+    // Near 0 the exponential form cancels.
+    const far = scalar(1).sub(scalar(2).div(exp(x.add(x)).add(1)));
     return select(x.abs().greater(0.1), far, polynomial(x.square(), TANH_SERIES).mul(x));
   },
   // As a product it gets an epilogue, threads and a fixed order of summation for nothing.
@@ -39,11 +45,13 @@ const EXPANSIONS: Partial<Record<string, (x: Tensor) => Tensor>> = {
 /** Rewrites a graph into fewer kinds of primitive, with constants folded and each value computed once. */
 export class Lowering {
   readonly #prefersDots?: DotsPreference;
+  readonly #exp: (x: Tensor) => Tensor;
   readonly #lowered = new Map<Tensor, Tensor>();
   readonly #interned = new Map<string, Tensor>();
   readonly #ids = new Map<Tensor, number>();
 
-  constructor(prefersDots?: DotsPreference) {
+  constructor({ prefersDots, hasInfinity }: Capabilities = {}) {
+    this.#exp = (x) => (hasInfinity ? x : x.min(LARGEST_EXPONENT)).exp();
     this.#prefersDots = prefersDots;
   }
 
@@ -59,7 +67,7 @@ export class Lowering {
     const { node } = value;
     const operands = value.operands.map((operand) => this.#lowered.get(operand) as Tensor);
     const expand = EXPANSIONS[node.op];
-    if (expand) return this.of(expand(operands[0]));
+    if (expand) return this.of(expand(operands[0], this.#exp));
     if (node.op === 'columnIndex') return this.#intern(folded(value));
     if (node.op === 'transpose' && operands[0].node.op === 'transpose') return operands[0].operands[0];
     const rebuilt = new Tensor(node, operands, value);

@@ -183,7 +183,7 @@ test('no activation or gradient of one lets exp overflow, which WGSL leaves unde
     const lowered = [f(x), ...gradients(f(x).square().sum(), [x])].map((root) => lowering.of(root));
     const powers = inOrder(lowered).filter(({ node }) => node.op === 'exp');
     const largest = Math.max(...powers.flatMap(({ operands }) => operands[0].toArray().flat()));
-    assert.ok(powers.length > 0 && largest < 87, `${f.name} takes e to the ${largest}`);
+    assert.ok(powers.length > 0 && largest <= 87, `${f.name} takes e to the ${largest}`);
   }
 });
 

@@ -119,7 +119,7 @@ export class WasmExecutable implements Executable {
     const { dotsPreference } = this.#options.repertoire;
     // Dots round differently and depend on the batch size. A prediction must not, so only training uses them.
     const prefersDots = updates.size > 0 ? dotsPreference?.(this.#options, batch) : undefined;
-    const plan = planProgram(outputs, updates, sparseNames, prefersDots);
+    const plan = planProgram(outputs, updates, sparseNames, { prefersDots, hasInfinity: true });
     const previous = this.#machine?.specification;
     const entries = names
       .map((name) => data[name])
