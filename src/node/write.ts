@@ -47,7 +47,7 @@ async function replace(target: string, content: Content, earlier: Stats | undefi
   process.once('exit', discard);
   try {
     // Synchronously, or the file could appear after an exit had looked for it.
-    writeFileSync(temporary, '', { flag: 'wx', mode: earlier ? 0o600 : 0o666 });
+    writeFileSync(temporary, '', { flag: 'wx', mode: earlier && 0o600 });
     await fill(temporary, content, earlier);
     for (let attempt = 0; ; attempt++) {
       try {
