@@ -37,7 +37,7 @@ async function open(source: Source): Promise<void> {
     const data = await session.open(source);
     if (!data) return;
     dataName = data.name;
-    dataPanel.show(data);
+    dataPanel.show(data, source);
     await results.showData(data);
     await plan();
     showStatus('Ready to train');

@@ -4,13 +4,18 @@ import type { Ending, ImageShape, Recipe, Rgba, Score, Task, TrainingPlan } from
 import type { Handwriting } from './handwriting.js';
 
 /** The embedded digits; a named set, by the addresses of its files; or the user's own files. */
-export type Source = { readonly name: string; readonly paths?: readonly string[] } | readonly File[];
+export type Source =
+  | { readonly name: string; readonly paths?: readonly string[] }
+  | { readonly files: readonly File[]; readonly sheet?: string };
 
 export interface DataSummary {
   readonly name: string;
   readonly rows: number;
   readonly testRows: number;
   readonly columns: readonly string[];
+  /** For a workbook: the sheet that was read, and the choices. */
+  readonly sheet?: string;
+  readonly sheets?: readonly string[];
   /** Set where the format itself says what to predict. */
   readonly target?: string;
   readonly notes: readonly string[];

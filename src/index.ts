@@ -26,7 +26,7 @@ export {
   readLibsvm,
   readNpy,
 } from './data/file-readers.js';
-export { readCsv, readJson, readParquet } from './data/readers.js';
+export { readCsv, readJson, readParquet, readXlsx } from './data/readers.js';
 export type { Column, ImageShape, ReadOptions, Table } from './data/table.js';
 export { type ColumnSummary, inputNames } from './features/describe.js';
 export type { Feature, FeatureSpec } from './features/spec.js';

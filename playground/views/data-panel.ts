@@ -15,6 +15,7 @@ const USUAL_TARGET = /^(labels?|target|class|y)$/i;
 export class DataPanel {
   readonly #target = byId<HTMLSelectElement>('target');
   readonly #task = byId<HTMLSelectElement>('task');
+  readonly #sheet = byId<HTMLSelectElement>('sheet');
   readonly #open: (source: Source) => void;
   #columns = new Map<string, { row: HTMLElement; used: HTMLInputElement; kind: HTMLElement }>();
 
@@ -23,7 +24,7 @@ export class DataPanel {
     this.offer('digits');
     const picker = byId<HTMLInputElement>('files');
     const openFiles = (files?: FileList | null): void => {
-      if (files?.length) open([...files]);
+      if (files?.length) open({ files: [...files] });
     };
     picker.onchange = () => {
       openFiles(picker.files);
@@ -50,7 +51,18 @@ export class DataPanel {
     byId('sets').append(element('button', properties, TITLES[name] ?? name));
   }
 
-  show({ name, rows, testRows, columns, target, images }: DataSummary): void {
+  show(
+    { name, rows, testRows, columns, target, images, sheet, sheets = [] }: DataSummary,
+    source: Source,
+  ): void {
+    byId('sheet-choice').hidden = sheets.length < 2;
+    this.#sheet.replaceChildren(...sheets.map((each) => new Option(each, each, false, each === sheet)));
+    this.#sheet.onchange = () => {
+      const chosen = this.#sheet.value;
+      // It shows the sheet in use, which stays if the other cannot be read.
+      this.#sheet.value = sheet ?? '';
+      this.#open({ ...source, sheet: chosen });
+    };
     for (const button of byId('sets').querySelectorAll('button'))
       button.ariaPressed = String(button.value === name);
     const size = images

@@ -21,6 +21,8 @@ export function summarise({ name, train, test }: NamedDataset): DataSummary {
     rows: train.rows,
     testRows: test?.rows ?? 0,
     columns: train.columns.map((column) => column.name),
+    sheet: train.sheet,
+    sheets: train.sheets,
     target: train.target?.[0],
     notes: [...(train.notes ?? []), ...(test?.notes ?? [])],
     images: shape && {

@@ -10,6 +10,7 @@ import {
   readIdxSet,
   readJson,
   readParquet,
+  readXlsx,
   SteepestError,
   type Table,
 } from 'steepest';
@@ -25,6 +26,7 @@ const TABLE_READERS: readonly [RegExp, (bytes: Uint8Array, options: ReadOptions)
   [/(\.(csv|tsv|tab|txt|data?|test)|^[^.]*)(\.gz)?$/i, readCsv],
   [/\.(json|jsonl|ndjson)(\.gz)?$/i, readJson],
   [/\.parquet$/i, readParquet],
+  [/\.xls[xm]$/i, readXlsx],
 ];
 
 export async function readSource(source: Source): Promise<NamedDataset> {
@@ -32,20 +34,28 @@ export async function readSource(source: Source): Promise<NamedDataset> {
     const { name, paths } = source;
     return { name, ...(await (paths ? readIdxSet(await Promise.all(paths.map(fetchFile))) : loadDigits())) };
   }
-  if (source.some(({ name }) => IDX.test(name)))
-    return { name: 'IDX files', ...(await readIdxSet(await Promise.all(source.map(readFile)))) };
-  const [train, test] = source.toSorted((a, b) => Number(TEST.test(a.name)) - Number(TEST.test(b.name)));
-  if (source.length > 2 || (test && TEST.test(train.name) === TEST.test(test.name)))
+  const { files, sheet } = source;
+  if (files.some(({ name }) => IDX.test(name)))
+    return { name: 'IDX files', ...(await readIdxSet(await Promise.all(files.map(readFile)))) };
+  const [train, test] = files.toSorted((a, b) => Number(TEST.test(a.name)) - Number(TEST.test(b.name)));
+  if (files.length > 2 || (test && TEST.test(train.name) === TEST.test(test.name)))
     throw new DataError('Give one table, or two where the name of one has "test" in it.');
-  return { name: train.name, train: await readTable(train), test: test && (await readTable(test)) };
+  return {
+    name: train.name,
+    train: await readTable(train, sheet),
+    test: test && (await readTable(test, sheet)),
+  };
 }
 
-async function readTable(file: File): Promise<Table> {
+async function readTable(file: File, sheet: string | undefined): Promise<Table> {
   const where = { file: file.name };
   const read = TABLE_READERS.find(([pattern]) => pattern.test(file.name))?.[1];
   if (!read)
-    throw new DataError('the playground reads CSV, JSON, Parquet and IDX files. Save it as CSV.', where);
-  const table = await read((await readFile(file)).bytes, { source: file.name });
+    throw new DataError(
+      'the playground reads CSV, XLSX, JSON, Parquet and IDX files. Save it as CSV.',
+      where,
+    );
+  const table = await read((await readFile(file)).bytes, { source: file.name, sheet });
   if (table.rows === 0) throw new DataError('there are no rows to learn from.', where);
   if (table.columns.length < 2)
     throw new DataError(

@@ -7,6 +7,9 @@ export interface SourceTable extends Table {
   readonly task?: 'classify' | 'multilabel';
   /** For images: the file that each row came from. */
   readonly files?: readonly string[];
+  /** For a workbook: the sheet that was read, and all that are visible. */
+  readonly sheet?: string;
+  readonly sheets?: readonly string[];
 }
 
 /** What a file, a folder or a name holds. */

@@ -1,5 +1,6 @@
 // The public table readers. Each loads its parser when first called, so that users who need none pay for none.
 
+import type { SourceTable } from './dataset.js';
 import type { ParquetFile } from './parquet-file.js';
 import type { ReadOptions, Table } from './table.js';
 import type { Bytes } from './text-stream.js';
@@ -12,6 +13,11 @@ export async function readCsv(bytes: Bytes, options?: ReadOptions): Promise<Tabl
 /** Reads JSON or JSON Lines, gzipped or not. */
 export async function readJson(bytes: Bytes, options?: ReadOptions): Promise<Table> {
   return (await import('./json.js')).readJson(bytes, options);
+}
+
+/** Reads one sheet of an Excel workbook. */
+export async function readXlsx(bytes: Uint8Array, options?: ReadOptions): Promise<SourceTable> {
+  return (await import('./xlsx.js')).readXlsx(bytes, options);
 }
 
 export async function readParquet(file: ParquetFile, options?: ReadOptions): Promise<Table> {

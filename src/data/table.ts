@@ -83,12 +83,14 @@ export interface ReadOptions {
   readonly encoding?: string;
   /** CSV: found from the first lines unless given. */
   readonly delimiter?: string;
-  /** CSV: whether the first row names the columns; found from the first lines unless given. */
+  /** CSV and workbooks: whether the first row names the columns; found from the first lines unless given. */
   readonly header?: boolean;
   /** CSV: whether a quote mark can enclose a cell. Unless given, it can, except in TSV that shows otherwise. */
   readonly quotes?: boolean;
   /** CSV: found from the numbers unless given. */
   readonly decimal?: DecimalMark;
+  /** Workbooks: the name of the sheet to read. By default the first visible one that holds a table. */
+  readonly sheet?: string;
   /** The size that images are brought to for training. By default chosen from the images. */
   readonly imageSize?: Omit<ImageShape, 'channels'>;
 }

@@ -7,13 +7,15 @@ import { isFastText, readFastText } from '../data/fasttext.js';
 import { isJpeg, isPng } from '../data/images/decode.js';
 import { readLabelLines, withLabels } from '../data/labels.js';
 import { isLibsvm, type LibsvmOptions, readLibsvm, readLibsvmChunks } from '../data/libsvm.js';
+import { readXlsx } from '../data/readers.js';
 import type { Column, ReadOptions } from '../data/table.js';
 import { allBytes, limited, type OpenFile, splitMember, withFile } from './open-file.js';
 import { type DataOptions, type Layout, type Part, type Parts, tablePart } from './parts.js';
 
 /** Files that people bring and no reader takes, by their first bytes in hexadecimal. */
 const UNREADABLE: readonly (readonly [RegExp, string])[] = [
-  [/^(504b0304|d0cf11e0)/, 'a zip archive or a spreadsheet; unpack it, or save it as CSV'],
+  [/^504b0304/, 'a zip archive, or a spreadsheet that is not XLSX; unpack it, or save it as XLSX or CSV'],
+  [/^d0cf11e0/, 'an XLS spreadsheet, or one with a password; save it as XLSX without one, or as CSV'],
   [/^(425a68..314159|fd377a585a|28b52ffd)/, 'compressed with bzip2, xz or zstd; unpack it, or use gzip'],
   [
     /^(474946383[79]61|.{16}57454250|0000....66747970)/,
@@ -40,6 +42,13 @@ export async function fileParts(file: OpenFile, options: DataOptions, member?: s
   }
   if ((start.startsWith('PAR1') && start[4] < ' ') || named('parquet')) {
     return (await import('./parquet-files.js')).parquetFileParts(file, options);
+  }
+  if (
+    start.startsWith('PK\x03\x04') &&
+    (named('xlsx|xlsm') || /\[Content_Types\]\.xml|docProps\/|xl\//.test(start))
+  ) {
+    const bytes = await allBytes(file);
+    return { train: { read: (layout) => readXlsx(bytes, textOptions(layout)) } };
   }
   const unreadable = UNREADABLE.find(([pattern]) =>
     pattern.test(Buffer.from(head.subarray(0, 16)).toString('hex')),

@@ -19,7 +19,7 @@ const project = install(pack(), {
   'index.html': PAGE,
   'threaded.js': readFileSync(join(ROOT, 'test/support/threaded.js')),
   'main.js': `
-    import { load, loadDigits, readCsv, readParquet } from 'steepest';
+    import { load, loadDigits, readCsv, readImages, readParquet, readXlsx } from 'steepest';
     import { exportJs, exportOnnx } from 'steepest/export';
     import { threadedData, trainThreaded } from './threaded.js';
     globalThis.run = async () => {
@@ -31,6 +31,9 @@ const project = install(pack(), {
         learned: model.evaluate(threadedData()).accuracy > 0.99,
         exported: [exported.predict(threadedData(3).x).map(({ prediction }) => prediction), exportOnnx(model).length > 1000],
         // These load their code on demand.
+        sheet: (await readXlsx(await bytesOf('shop.xlsx'))).rows,
+        members: (await readCsv(await bytesOf('joined'))).rows,
+        photo: (await readImages([{ name: 'photo', bytes: () => bytesOf('photo.jpg') }])).columns[0].image.channels,
         read: [(await readCsv(await bytesOf('rows.csv'))).rows, (await readParquet(await bytesOf('rows.parquet'))).rows > 0, (await loadDigits()).train.rows > 1000],
       };
     };`,
@@ -84,6 +87,9 @@ for (const [name, bundleTo] of Object.entries(BUNDLERS)) {
     const files = {
       ...(await bundleTo(folder)),
       'rows.csv': 'a,b\n1,"x"\n2,y\n',
+      'shop.xlsx': readFileSync(join(ROOT, 'test/fixtures/workbooks/shop.xlsx')),
+      joined: Buffer.concat(['a,b\n1,2\n', '3,4\n'].map((text) => gzipSync(text))),
+      'photo.jpg': readFileSync(join(ROOT, 'test/fixtures/files/photo.jpg')),
       'rows.parquet': tableFixture('zstd.parquet'),
     };
     const { page, problems, missed } = await openPage(browser, {
@@ -99,6 +105,9 @@ for (const [name, bundleTo] of Object.entries(BUNDLERS)) {
       backend: 'wasm',
       learned: true,
       exported: [[0, 1, 2], true],
+      sheet: 3,
+      members: 2,
+      photo: 3,
       read: [2, true, true],
     });
     assert.deepEqual([problems, missed, workers > 0], [[], [], availableParallelism() > 1]);

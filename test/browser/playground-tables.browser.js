@@ -97,6 +97,21 @@ test('JSON Lines with lists of labels, and Parquet, are read too', async (contex
   await expectText(page, '#data-summary', /\d+ rows, \d+ columns/);
 });
 
+test('a workbook opens at its first table, and another sheet can be chosen', async (context) => {
+  const page = await openPlayground(context);
+  await dropped(page, {
+    'shop.xlsx': readFileSync(new URL('../fixtures/workbooks/shop.xlsx', import.meta.url)),
+  });
+  await expectText(page, '#data-summary', /3 rows, 7 columns/);
+  const sheet = page.getByRole('combobox', { name: 'Sheet' });
+  assert.equal(await sheet.inputValue(), 'Sales');
+  await sheet.selectOption('R&D');
+  await expectText(page, '#data-summary', /2 rows, 2 columns/);
+  assert.equal(await sheet.inputValue(), 'R&D');
+  await dropped(page, { 'parcels.csv': PARCELS });
+  assert.equal(await sheet.isVisible(), false);
+});
+
 test('a bad file gets a message that names it, and costs neither the data nor the model', async (context) => {
   const page = await openPlayground(context);
   const labels = { 'train-labels-idx1-ubyte': idx([2], [0, 1]) };
@@ -107,7 +122,8 @@ test('a bad file gets a message that names it, and costs neither the data nor th
     [{ 'heading.csv': 'size,kind\n' }, /^heading\.csv: .*no rows/],
     [{ 'list.txt': 'name\none\ntwo\n' }, /^list\.txt: there is one column/],
     [{ 'binary.csv': Buffer.of(0x89, 0xff, 0xfe, 0, 1) }, /^binary\.csv: this is not UTF-8/],
-    [{ 'book.xlsx': 'PK' }, /^book\.xlsx: .*Save it as CSV/],
+    [{ 'book.xlsx': 'PK' }, /^book\.xlsx: the archive is damaged/],
+    [{ 'book.ods': 'PK' }, /^book\.ods: .*Save it as CSV/],
     [{ 'a.csv': PARCELS, 'b.csv': PARCELS }, /^Give one table/],
     [{ 'train-images-idx3-ubyte': images }, /its labels are missing/],
     [

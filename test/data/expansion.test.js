@@ -7,7 +7,7 @@ import { test } from 'node:test';
 import { brotliCompressSync, constants, deflateSync, gzipSync } from 'node:zlib';
 import { readCsv, readImages, readParquet } from 'steepest';
 import { readDataset } from 'steepest/node';
-import { deflatedRun, gzipOf, parquetOf, pngOf, varint, zipOf, zlibOf } from '../support/crafted.js';
+import { deflatedRun, gzipOf, parquetOf, pngOf, varint, xlsxOf, zipOf, zlibOf } from '../support/crafted.js';
 import { fixture, folderWith, idx, npy, rowsOf } from '../support/files.js';
 import { cellsOf } from '../support/tables.js';
 
@@ -70,6 +70,13 @@ const DATA = {
   ],
   'surplus.npz': [() => zipOf('x.npy', zeros(bytesNpy([2, 2])), 132), /the size of x.npy is wrong/],
   'surplus.npy.gz': [() => gzipOf(zeros(bytesNpy([2, 2]))), /more data than its header says/],
+  'sheet.xlsx': [() => xlsxOf('<row><c r="A1"><v>1</v></c></row>'.repeat(3e6)), TOO_FAR],
+  'corner.xlsx': [
+    () => xlsxOf('<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'),
+    /reach row 1048576 and column XFD/,
+  ],
+  'far.xlsx': [() => xlsxOf('<row r="2e9"/>'), /larger than a sheet can be/],
+  'rows.xlsx': [() => xlsxOf('<row/>'.repeat(5e6)), /larger than a sheet can be/],
   'page.parquet': [() => parquetOf({ values: 5e8 }), /a page claims more/],
   'size.parquet': [() => parquetOf({ size: 2e9, total: 100, codec: 1 }), /a page claims more/],
   'total.parquet': [() => parquetOf({ size: 2e9, codec: 1 }), TOO_FAR],

@@ -4,13 +4,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { readCsv, readIdx, readImages, readLibsvm, readNpy, SteepestError } from 'steepest';
+import { readCsv, readIdx, readImages, readLibsvm, readNpy, readXlsx, SteepestError } from 'steepest';
 import { Random } from '../../dist/core/random.js';
 import { readArray } from '../../dist/data/arrays/array.js';
 import { openNpy } from '../../dist/data/arrays/npy.js';
 import { NpzArchive } from '../../dist/data/arrays/npz.js';
 import { readCsvChunks } from '../../dist/data/csv.js';
 import { dateOf } from '../../dist/data/dates.js';
+import { xlsxOf } from '../support/crafted.js';
 import { fixture, idx, npy } from '../support/files.js';
 import { cellsOf, collect } from '../support/tables.js';
 
@@ -145,6 +146,14 @@ fuzz(
 );
 fuzz('images', ['turned-6.jpg', 'restarts.jpg', 'cmyk.jpg', 'turned.png'].map(fixture), async (bytes) =>
   assertRegular(await readImages([{ name: 'mutant', bytes: () => bytes }], { width: 2, height: 2 })),
+);
+
+fuzz(
+  'sheets',
+  [
+    '<row r="1"><c r="A1" t="str"><v>a</v></c><c r="B1" t="b"><v>1</v></c></row><row r="3"><c r="B3" t="d"><v>2024-01-31</v></c></row>',
+  ],
+  async (bytes) => assertRegular(await readXlsx(xlsxOf(bytes.toString()))),
 );
 
 const DATES = [

@@ -50,6 +50,10 @@ test('the reader is chosen by content, gzipped or not', async () => {
 
 test('a file that no reader takes is named for what it is', async () => {
   await assert.rejects(read('book.xlsx', fixture('keras.npz')), /book.xlsx: .*spreadsheet/);
+  await assert.rejects(
+    read('book.xls', Buffer.from('d0cf11e0a1b11ae1', 'hex')),
+    /an XLS spreadsheet, or one with a password/,
+  );
   await assert.rejects(readDataset('mnsit'), /named sets are digits, mnist, fashion-mnist/);
   await assert.rejects(read('a9a.bz2', 'BZh91AY&SY'), /bzip2/);
   await assert.rejects(read('cat.gif', 'GIF89a'), /neither PNG nor JPEG/);

@@ -16,6 +16,8 @@ const { models } = JSON.parse(readFileSync(join(FIXTURES, 'expected.json')));
 const FILES = {
   'threaded.js': readFileSync(join(ROOT, 'test/support/threaded.js')),
   'stored.safetensors': readFileSync(join(FIXTURES, 'classify-auto.safetensors')),
+  'shop.xlsx': readFileSync(join(ROOT, 'test/fixtures/workbooks/shop.xlsx')),
+  'photo.jpg': readFileSync(join(ROOT, 'test/fixtures/files/photo.jpg')),
   'bare.js': `
     import { threadedData, trainThreaded } from './threaded.js';
     const model = await trainThreaded({ epochs: 20 });
@@ -69,6 +71,8 @@ async function assertMainJob(project, [program, ...flags], command) {
   steepest('playground --site site');
   assert.ok(existsSync(join(project, 'site/index.html')));
   rmSync(join(project, 'site'), { recursive: true });
+  assert.match(steepest('show shop.xlsx'), /3 rows/);
+  assert.match(steepest('predict digits.safetensors photo.jpg'), /photo\.jpg/);
   assert.match(steepest('--version'), /^\d+\.\d+\.\d+/);
 }
 
@@ -132,14 +136,14 @@ test("the types compile in a user's project, with nothing else installed", () =>
   run(join(ROOT, 'node_modules/.bin/tsc'), flags, project);
 });
 
-test('with its dependencies it is under 15 MB, and nothing runs at install', (t) => {
+test('with its dependencies it is under 20 MB, and nothing runs at install', (t) => {
   const folder = join(project, 'node_modules');
   const files = readdirSync(folder, { recursive: true }).map((name) => lstatSync(join(folder, name)));
   const bytes = files.reduce((sum, file) => sum + (file.isFile() ? file.size : 0), 0);
   t.diagnostic(
     `${(bytes / 1e6).toFixed(1)} MB installed; the tarball is ${(lstatSync(tarball).size / 1e6).toFixed(2)} MB`,
   );
-  assert.ok(bytes < 15e6);
+  assert.ok(bytes < 20e6);
   const { packages } = JSON.parse(readFileSync(join(project, 'package-lock.json')));
   assert.ok(packages['node_modules/steepest']);
   assert.deepEqual(

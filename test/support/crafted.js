@@ -1,6 +1,7 @@
 // Files put together by hand, so that a test can make them claim what no writer would.
 
 import { constants, crc32, deflateRawSync } from 'node:zlib';
+import { zipSync } from 'fflate';
 
 const u32 = (value, order = 'LE') => {
   const bytes = Buffer.alloc(4);
@@ -39,6 +40,17 @@ export function zipOf(name, deflated, size) {
   ]);
   const end = [u32(0x06054b50), u32(0), u32(0x10001), u32(entry.length), u32(member.length), Buffer.alloc(2)];
   return Buffer.concat([member, entry, ...end]);
+}
+
+/** A workbook of one sheet, with `rows` as its XML. */
+export function xlsxOf(rows) {
+  const type = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet';
+  const parts = {
+    'xl/workbook.xml': '<workbook><sheets><sheet name="One" sheetId="1" r:id="a"/></sheets></workbook>',
+    'xl/_rels/workbook.xml.rels': `<Relationships><Relationship Id="a" Type="${type}" Target="one.xml"/></Relationships>`,
+    'xl/one.xml': `<worksheet><sheetData>${rows}</sheetData></worksheet>`,
+  };
+  return zipSync(Object.fromEntries(Object.entries(parts).map(([path, xml]) => [path, Buffer.from(xml)])));
 }
 
 /** A grey PNG of 8 x 8 with these `[type, data]` chunks. */
