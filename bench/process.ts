@@ -61,3 +61,19 @@ export async function quickest<Run extends Finished>(
   }
   return best;
 }
+
+const TURNS = 3;
+
+/** Runs each program a fixed number of times, taking turns, and gives the quickest run of each. */
+export async function bestInTurns<Result extends { readonly seconds: number }>(
+  programs: readonly Argv[],
+): Promise<{ result: Result; mebibytes: number }[]> {
+  const best: { result: Result; mebibytes: number }[] = [];
+  for (let turn = 0; turn < TURNS; turn++) {
+    for (const [at, argv] of programs.entries()) {
+      const latest = await runJson<Result>(argv);
+      if (turn === 0 || latest.result.seconds < best[at].result.seconds) best[at] = latest;
+    }
+  }
+  return best;
+}

@@ -3,11 +3,12 @@ import { type CsvKind, CUSTOMERS, PENGUINS, READINGS, writeCsv } from '../data/c
 import { dataPath, generatorStamp } from '../data/prepare.js';
 import type { Machine } from '../machine.js';
 import type { Options } from '../options.js';
-import { run, runJson } from '../process.js';
+import { bestInTurns, run, runJson } from '../process.js';
 import { type Comparison, comparisonTable, mebibytes, type Section, seconds } from '../report/section.js';
 import type { EncodingRun } from '../runners/encode-table.js';
 import type { RowRun } from '../runners/predict-row.js';
 import { lowest } from '../statistics.js';
+import { photos, workbook } from './files.js';
 
 const PANDAS = 'pandas and scikit-learn';
 const GENTOO = {
@@ -26,6 +27,9 @@ export async function tables(machine: Machine, options: Options): Promise<Sectio
   const comparisons = [
     ...(await encoding(machine, CUSTOMERS, megabytes, problems)),
     ...(await encoding(machine, READINGS, megabytes, problems)),
+    ...(await workbook(machine, csvFile(CUSTOMERS, megabytes / 10).path, 500 * megabytes, problems)),
+    ...(await photos(machine, { count: 10 * megabytes, width: 640, height: 480 }, problems)),
+    ...(await photos(machine, { count: Math.ceil(megabytes / 4) * 2, width: 4000, height: 3000 }, problems)),
     await streaming(machine, megabytes),
     await oneRow(machine, problems),
   ];
@@ -45,12 +49,12 @@ async function encoding(
   problems: string[],
 ): Promise<Comparison[]> {
   const file = csvFile(kind, megabytes);
-  const tenth = await runJson<EncodingRun>(machine.runner('encode-table', csvFile(kind, megabytes / 10)));
-  const ours = await runJson<EncodingRun>(machine.runner('encode-table', file));
-  const theirs: (typeof ours)[] = [];
-  for (const engine of machine.has('sklearn') ? ['c', 'pyarrow'] : []) {
-    theirs.push(await runJson<EncodingRun>(machine.python('tables_sklearn', { ...file, engine })));
-  }
+  const engines = machine.has('sklearn') ? ['c', 'pyarrow'] : [];
+  const [tenth, ours, ...theirs] = await bestInTurns<EncodingRun>([
+    machine.runner('encode-table', csvFile(kind, megabytes / 10)),
+    machine.runner('encode-table', file),
+    ...engines.map((engine) => machine.python('tables_sklearn', { ...file, engine })),
+  ]);
   // steepest adds columns that mark empty cells, so it may be the wider of the two, but never the narrower.
   for (const { result } of theirs) {
     if (result.rows === ours.result.rows && result.columns <= ours.result.columns) continue;
@@ -69,7 +73,7 @@ async function encoding(
       ...time,
       against: PANDAS,
       theirs: lowest(theirs.map(({ result }) => result.seconds)),
-      target: { atLeast: 1 },
+      target: { atLeast: 1.2 },
     },
     {
       ...memory,
