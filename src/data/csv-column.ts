@@ -34,13 +34,12 @@ export class ColumnGatherer {
     if (given === 'strings') this.numbers = undefined;
   }
 
-  /** Makes room for `more` rows after the first `rows`. */
-  reserve(rows: number, more: number, decimal: DecimalMark): void {
+  /** Makes room for `more` rows after the first `rows`, and if that takes new room, for the `likely` total too. */
+  reserve(rows: number, more: number, likely: number, decimal: DecimalMark): void {
     if (this.#dictionary.entries.length > SPELLINGS_TO_KEEP) this.#tryNumbers(rows, decimal);
     const old = this.numbers ?? this.#codes;
     if (rows + more <= old.length) return;
-    // Room that is never written takes no memory, so growing in big steps is cheap.
-    const capacity = Math.max(rows + more, 4 * old.length);
+    const capacity = Math.max(rows + more, likely);
     if (this.numbers) this.numbers = new Float64Array(capacity);
     else this.#codes = new Int32Array(capacity);
     (this.numbers ?? this.#codes).set(old.subarray(0, rows));

@@ -129,11 +129,11 @@ function scanNumber(
     const point = ++at;
     for (; head < ROOM_FOR_FOUR; at += 4) {
       const word = view.getInt32(at, true);
-      const four = word - 0x30303030;
       // Either sum sets the top bit of a byte that is no digit.
-      if ((four | (word + 0x46464646)) & 0x80808080) break;
-      const pairs = (Math.imul(four, 10) + (four >> 8)) & 0x00ff00ff;
-      head = head * 10_000 + ((pairs & 0xff) * 100 + (pairs >> 16));
+      if (((word - 0x30303030) | (word + 0x46464646)) & 0x80808080) break;
+      // One product joins the digits in pairs, and the next joins the pairs.
+      const pairs = (Math.imul(word & 0x0f0f0f0f, 10 * 256 + 1) >>> 8) & 0x00ff00ff;
+      head = head * 10_000 + (Math.imul(pairs, 100 * 65_536 + 1) >>> 16);
     }
     const headEnd = at;
     for (code = bytes[at]; (code - ZERO) >>> 0 < 10; code = bytes[++at])

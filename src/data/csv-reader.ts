@@ -14,6 +14,8 @@ import { decodeUtf8, rowTooLong } from './text-stream.js';
 const SAMPLE_BYTES = 2 ** 17;
 /** Room is made for this many rows at a time. */
 const ROWS_AT_ONCE = 256;
+/** The first rows say little of how many a file holds, so room grows by no more than this factor. */
+const MOST_GROWTH = 64;
 /** A file, and each of several that were joined end to end, may start with one. */
 const BYTE_ORDER_MARKS = /(?<=^|[\r\n])\uFEFF+/g;
 
@@ -42,18 +44,24 @@ export class CsvReader {
   #quotesJudged: boolean;
   readonly #notes: string[] = [];
 
-  constructor(options: ReadOptions, forModel: boolean) {
+  /** The bytes that have come, and how many will in all, where the rows are to be one table. */
+  #received = 0;
+  readonly #size: number | undefined;
+
+  constructor(options: ReadOptions, forModel: boolean, size?: number) {
     if (![undefined, '.', ','].includes(options.decimal)) {
       throw new UsageError(`\`decimal\` cannot be ${quote(options.decimal)}; choose "." or ",".`);
     }
     this.#options = options;
     this.#forModel = forModel;
+    this.#size = size;
     this.#quotesJudged = options.quotes !== undefined;
     this.#decimal = options.decimal;
   }
 
   push(block: Uint8Array, final: boolean): void {
     this.#append(block);
+    this.#received += block.length;
     if (!final && this.#length < this.#wanted) return;
     // Cutting after a line end never cuts a character.
     const all = this.#pending.subarray(0, this.#length);
@@ -269,7 +277,10 @@ export class CsvReader {
     if (this.rows > Math.min(TABLE_LIMITS.rows, TABLE_LIMITS.values / columns.length)) {
       throw tooManyRows(this.#options.source);
     }
-    if (more > 0) for (const column of columns) column.reserve(this.rows, more, this.#decimal ?? '.');
+    // Room that is never written takes no memory, so growing in big steps is cheap, and saves copying.
+    const growth = this.#size ? Math.min(MOST_GROWTH, 1.25 * Math.max(1, this.#size / this.#received)) : 4;
+    const likely = Math.ceil(growth * this.rows);
+    if (more > 0) for (const column of columns) column.reserve(this.rows, more, likely, this.#decimal ?? '.');
     return this.#order.map((at) => columns[at]);
   }
 

@@ -64,7 +64,9 @@ export async function fileParts(file: OpenFile, options: DataOptions, member?: s
     return { train: tablePart(limited(file), readLibsvm, readLibsvmChunks, libsvmOptions) };
   }
   const { readCsv, readCsvChunks } = await import('../data/csv.js');
-  return { train: tablePart(limited(file).chunks, readCsv, readCsvChunks, textOptions) };
+  const size = file.handle && file.maxSize;
+  const readSized: typeof readCsv = (bytes, given) => readCsv(bytes, given, size);
+  return { train: tablePart(limited(file).chunks, readSized, readCsvChunks, textOptions) };
 }
 
 /** Adds the labels in the file `source` to a table. */

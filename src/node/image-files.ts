@@ -59,8 +59,9 @@ export async function readPicturesOnThreads(
       const pictures = await readPictures(some, size);
       const each = (performance.now() - started) / some.length;
       step = Math.min(2 * step, Math.ceil(MILLISECONDS_A_BATCH / each));
-      // The first images are slow while the decoder loads and warms up, and say little of the rest.
-      const left = next > 8 ? each * (files.length - next) : 0;
+      // The first images are slow while the decoder loads and warms up, and of small ones that is most of the time.
+      const isTelling = next > 8 || (next > 1 && each > MILLISECONDS_A_BATCH / 2);
+      const left = isTelling ? each * (files.length - next) : 0;
       while (workers.length + 1 < Math.min(threads, Math.floor(left / WORTH_A_THREAD))) {
         const worker = new Worker(new URL('./image-worker.js', import.meta.url), { execArgv: [] });
         workers.push(worker);
