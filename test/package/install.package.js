@@ -71,7 +71,7 @@ async function assertMainJob(project, [program, ...flags], command) {
   steepest('playground --site site');
   assert.ok(existsSync(join(project, 'site/index.html')));
   rmSync(join(project, 'site'), { recursive: true });
-  assert.match(steepest('show shop.xlsx'), /3 rows/);
+  assert.match(steepest('show shop.xlsx'), /Köln/);
   assert.match(steepest('predict digits.safetensors photo.jpg'), /photo\.jpg/);
   assert.match(steepest('--version'), /^\d+\.\d+\.\d+/);
 }
