@@ -95,18 +95,44 @@ function translate(
     case 'matmul':
     case 'matmulTransposed':
       return product(value, result, a, b);
-    default: {
-      const compute: (...values: number[]) => number = ELEMENTWISE[node.op];
-      const [x, y = x, z = x] = value.operands.map((shape, at) => broadcastReader(shape, operands[at]));
-      return fill((row, column) => compute(x(row, column), y(row, column), z(row, column)));
-    }
+    default:
+      return elementwise(value, ELEMENTWISE[node.op], result, operands);
   }
 }
 
-function broadcastReader(shape: Shape, values: Float64Array): (row: number, column: number) => number {
-  const rowStride = shape.rows === 1 ? 0 : shape.columns;
-  const columnStride = shape.columns === 1 ? 0 : 1;
-  return (row, column) => values[row * rowStride + column * columnStride];
+const { add, sub, mul, div, sqrt, max, greater, select } = ELEMENTWISE;
+
+function elementwise(
+  value: Expression,
+  compute: (...values: number[]) => number,
+  result: Float64Array,
+  [a, b = a, c = a]: Float64Array[],
+): Instruction {
+  const { columns } = value;
+  const strides = value.operands.map((shape) => [
+    shape.rows === 1 ? 0 : shape.columns,
+    shape.columns === 1 ? 0 : 1,
+  ]);
+  return (batchRows) => {
+    const [[aRow, aColumn], [bRow, bColumn] = [0, 0], [cRow, cColumn] = [0, 0]] = strides;
+    for (let row = 0, at = 0, rows = rowsOf(value, batchRows); row < rows; row++) {
+      for (let column = 0; column < columns; column++, at++) {
+        const x = a[row * aRow + column * aColumn];
+        const y = b[row * bRow + column * bColumn];
+        const z = c[row * cRow + column * cColumn];
+        // An engine inlines only a call that always has the same callee, so the commonest primitives each get one.
+        if (compute === mul) result[at] = mul(x, y);
+        else if (compute === add) result[at] = add(x, y);
+        else if (compute === sub) result[at] = sub(x, y);
+        else if (compute === div) result[at] = div(x, y);
+        else if (compute === select) result[at] = select(x, y, z);
+        else if (compute === greater) result[at] = greater(x, y);
+        else if (compute === max) result[at] = max(x, y);
+        else if (compute === sqrt) result[at] = sqrt(x);
+        else result[at] = compute(x, y, z);
+      }
+    }
+  };
 }
 
 function fold(
