@@ -127,23 +127,27 @@ export function findDecimal(
   delimiter: string,
   file: string | undefined,
 ): DecimalMark | undefined {
-  const votes = { '.': 0, ',': 0 };
-  let doubtful: string | undefined;
-  for (const cells of rows) {
-    for (const cell of cells) {
-      if (!/[.,]/.test(cell)) continue;
-      const asPoint = !Number.isNaN(parseNumber(cell, '.'));
-      const asComma = !Number.isNaN(parseNumber(cell, ','));
-      if (asPoint !== asComma) votes[asPoint ? '.' : ',']++;
-      else if (asPoint && (delimiter[0] === ';' || (delimiter[0] !== ',' && cell.includes(','))))
-        doubtful ??= cell;
-    }
-    if (votes['.'] + votes[','] > ROWS_TO_JUDGE_BY) break;
-  }
-  if (doubtful !== undefined && votes['.'] + votes[','] === 0) {
+  const marked = rows.flat().filter((cell) => /[.,]/.test(cell));
+  const proven = provenDecimal(marked);
+  if (proven) return proven;
+  if (delimiter[0] === ',') return '.';
+  const doubtful = marked.find((cell) => isNumeral(cell) && (delimiter[0] === ';' || cell.includes(',')));
+  if (doubtful !== undefined) {
     const problem = `${quote(doubtful.trim())} could have a decimal mark or a thousands mark; set \`decimal\` to "." or ",".`;
     throw new DataError(problem, { file });
   }
+  return undefined;
+}
+
+/** The mark that most of the first cells have, of those that are numbers with only one of the two. */
+export function provenDecimal(cells: readonly string[]): DecimalMark | undefined {
+  const votes = { '.': 0, ',': 0 };
+  for (const cell of cells) {
+    const asPoint = !Number.isNaN(parseNumber(cell, '.'));
+    const asComma = !Number.isNaN(parseNumber(cell, ','));
+    if (asPoint !== asComma) votes[asPoint ? '.' : ',']++;
+    if (votes['.'] + votes[','] > ROWS_TO_JUDGE_BY) break;
+  }
   if (votes[','] > votes['.']) return ',';
-  return votes['.'] > 0 || delimiter[0] === ',' ? '.' : undefined;
+  return votes['.'] > 0 ? '.' : undefined;
 }

@@ -20,8 +20,8 @@ export interface Layout {
 
 const LONGEST_PREAMBLE = 50;
 export const ROWS_TO_COMPARE = 500;
-/** Fewer rows than this could each have a stray delimiter by chance. */
-const ROWS_TO_SHOW_NAMES = 5;
+/** What fewer rows than this have in common could be chance. */
+const ROWS_TO_SHOW_A_PATTERN = 5;
 
 /** `startQuoted` says that the rows' first cells were in quotes. */
 export function findLayout(
@@ -58,7 +58,11 @@ export function findLayout(
         'The first row was taken as a header, though it holds numbers; turn `header` off if it is data.',
       );
     }
-    return { names: matchNames(uniqueNames(first), schema), header: first, skip: top + 1, notes };
+    const hasUnits = body.length > ROWS_TO_SHOW_A_PATTERN && isUnits(body[0], body.slice(1));
+    if (hasUnits)
+      notes.push(`Skipped the row below the header as units: ${quote(trimmed(body[0]).join(' ').trim())}.`);
+    const skip = (hasUnits ? rows.indexOf(body[0]) : top) + 1;
+    return { names: matchNames(uniqueNames(first), schema), header: first, skip, notes };
   }
   // With nothing above them, the first records may be empty.
   const skip = start > 0 ? top : 0;
@@ -90,7 +94,7 @@ function findKnownHeader(rows: readonly string[][], schema: Schema | undefined):
 function hasRowNames(first: readonly string[], body: readonly string[][], startQuoted: boolean): boolean {
   if (first.length < 2 || first.some((cell) => cell.trim() === '') || first.every(isValue)) return false;
   const rows = body.filter((cells) => cells.join() !== first.join());
-  if (rows.length < (startQuoted ? 1 : ROWS_TO_SHOW_NAMES)) return false;
+  if (rows.length < (startQuoted ? 1 : ROWS_TO_SHOW_A_PATTERN)) return false;
   if (
     rows.some(({ length }) => length !== first.length + 1) ||
     isBlank(rows.map((cells) => cells[first.length]))
@@ -181,6 +185,20 @@ function namesValues(first: readonly string[], body: readonly string[][]): boole
     const below = cellsBelow(body, column, 50);
     return below.length > 0 && below.filter(isValue).length >= 0.9 * below.length;
   });
+}
+
+/** Whether a row has words above several columns of numbers, and nothing that the rows below it have. */
+function isUnits(cells: readonly string[], body: readonly string[][]): boolean {
+  const words = trimmed(cells).flatMap((word, column) => (isMissingMark(word) ? [] : { word, column }));
+  if (words.some(({ word }) => isValue(word) || /^\W*\d(?!\/)/.test(word))) return false;
+  let aboveNumbers = 0;
+  for (const { word, column } of words) {
+    const below = cellsBelow(body, column);
+    if (below.includes(word)) return false;
+    if (below.length > 0 && below.every(isNumeral)) aboveNumbers++;
+  }
+  // Over one column, a word such as "pending" is more likely, unless it is in brackets.
+  return aboveNumbers > (words.every(({ word }) => /^[[(].*[\])]$/.test(word)) ? 0 : 1);
 }
 
 /** Whether the first row looks like the rows below it. */

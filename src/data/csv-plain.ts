@@ -35,6 +35,8 @@ export interface Block {
   at: number;
   /** By how much `at` exceeds the same position in the text. */
   extraBytes: number;
+  /** How many empty lines have been passed over. */
+  emptyLines: number;
 }
 
 /**
@@ -60,6 +62,12 @@ export function addPlainRows(
   let text: string | undefined;
   let row = firstRow;
   lines: for (; row < firstRow + most && at < end; row++) {
+    while (last > 0 && at < end && bytes[bytes[at] === RETURN ? at + 1 : at] === NEWLINE) {
+      at += bytes[at] === RETURN ? 2 : 1;
+      block.at = at;
+      block.emptyLines++;
+    }
+    if (at === end) break;
     let filled = false;
     for (let index = 0; index <= last; index++) {
       const column = columns[index];

@@ -16,8 +16,10 @@ const SAMPLE_BYTES = 2 ** 17;
 const ROWS_AT_ONCE = 256;
 /** The first rows say little of how many a file holds, so room grows by no more than this factor. */
 const MOST_GROWTH = 64;
+/** Filling out short rows without a bound would let a small file make a vast table. */
+const MOST_CELLS_ADDED = 64;
 /** A file, and each of several that were joined end to end, may start with one. */
-const BYTE_ORDER_MARKS = /(?<=^|[\r\n])\uFEFF+/g;
+const BYTE_ORDER_MARKS = /(?<=^|\n)\uFEFF+/g;
 
 /** Takes a CSV file as blocks of UTF-8, and gives its rows as tables. */
 export class CsvReader {
@@ -75,7 +77,7 @@ export class CsvReader {
     if (rest.length + tail.length > TABLE_LIMITS.rowLength)
       throw rowTooLong(this.#options.source, this.#line);
     // Waiting for twice the bytes keeps a very long row from being split again for every block.
-    this.#wanted = 2 * this.#length;
+    this.#wanted = Math.min(2 * this.#length, Math.max(TABLE_LIMITS.rowLength + 1, 1.25 * this.#length));
   }
 
   /** The rows read since the last call. */
@@ -121,7 +123,7 @@ export class CsvReader {
       return decoded;
     };
     if (this.#decimal === undefined && mayShowDecimal(text())) return 0;
-    const block = { bytes: this.#pending, end: lines, text, at: 0, extraBytes: 0 };
+    const block = { bytes: this.#pending, end: lines, text, at: 0, extraBytes: 0, emptyLines: 0 };
     const { starts } = this.#headers as RepeatedHeaders;
     const room = Math.min(ROWS_AT_ONCE, Math.ceil(lines / this.#order.length));
     for (let rows = room; rows === room; ) {
@@ -130,6 +132,7 @@ export class CsvReader {
       this.rows += rows;
       this.#line += rows;
     }
+    this.#line += block.emptyLines;
     return block.at;
   }
 
@@ -227,14 +230,14 @@ export class CsvReader {
     const { cells } = row;
     const { header, rowNames } = this.#layout as Layout;
     const width = this.#order.length;
-    if (isBlank(cells)) {
-      // An empty line is a record only where there is one column, and so no delimiter to show it.
-      if (cells.length === 1 && width > 1) return undefined;
-      if (this.#forModel) return new Array(width).fill('');
+    const isEmpty = isBlank(cells);
+    // An empty line is a record only where there is one column, and so no delimiter to show it.
+    if (isEmpty && cells.length === 1 && width > 1) return undefined;
+    if (isEmpty && !this.#forModel) {
       this.#emptyRows++;
       return undefined;
     }
-    const repeated = (this.#headers as RepeatedHeaders).match(cells);
+    const repeated = !isEmpty && (this.#headers as RepeatedHeaders).match(cells);
     if (repeated) {
       if (repeated !== true) this.#order = repeated;
       return undefined;
@@ -242,7 +245,8 @@ export class CsvReader {
     if (cells.length !== width) {
       // A delimiter at the end of a line, in the header or in a row, adds nothing.
       const spare = cells.length > width ? cells.slice(width) : header?.slice(cells.length);
-      if (!spare || !isBlank(spare) || (rowNames && cells.length < width)) {
+      const isHarmless = isEmpty || (spare && isBlank(spare) && !(rowNames && cells.length < width));
+      if (!isHarmless || width - cells.length > MOST_CELLS_ADDED) {
         throw this.#error(this.#raggedProblem(cells, dialect), text, row.start);
       }
       while (cells.length < width) cells.push('');

@@ -68,7 +68,8 @@ async function* recordBatches(bytes: Bytes, options: ReadOptions): AsyncGenerato
       }
     }
     if (form === 'lines' && pending.length > TABLE_LIMITS.rowLength) throw rowTooLong(file, line);
-    if (form === 'document' || !block.includes('\n')) continue;
+    // A long run of blank lines would be searched again for every block.
+    if (form === 'document' || !block.includes('\n') || (!form && block.trim() === '')) continue;
     form ??= formOf(pending);
     if (form !== 'lines') continue;
     const lines = pending.split('\n');

@@ -15,6 +15,9 @@ const MOST_ROWS = 2 ** 20;
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
 const DATE_1904 = /(\bdate1904=["'])(?:1|true)/;
 const UNCOMPUTED = /<\/(?:\w+:)?f>\s*(?:<(?:\w+:)?v\s*(?:\/>|><\/)|<\/)/;
+/** The opening tag of a row or a cell, with its attributes if they are well formed. */
+const ROW_OR_CELL =
+  /<(?:[^\s<>:]*:)?(?:(c)|row)(?![\w.:-])((?:\s+[\w:.-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*')){0,30}\s*\/?>)?/g;
 
 export interface Sheet {
   readonly name: string;
@@ -109,23 +112,25 @@ function unescaped(text: string): string {
   );
 }
 
-/** Refuses a sheet whose few filled cells span a vast rectangle. */
+/** Refuses a sheet with an address that Excel would not write, or whose few filled cells span a vast rectangle. */
 function checkExtent(xml: string, sheet: string, file: string | undefined): void {
-  const element =
-    /<(?:\w+:)?(?:(c)|row)(?![^\s/>])(?:[^<>]*?[\s:]r\s*=\s*["']([A-Z]*)([^"'<]*))?[^<>]*?(\/?)>/g;
+  const damaged = (): DataError =>
+    new DataError(`the sheet ${quote(sheet)} is damaged, or larger than a sheet can be; save it again.`, {
+      file,
+    });
+  const address = /[\s:]r\s*=\s*["'](?:([A-Z]{0,3})(\d+)["'])?/g;
   let [rows, lastRow, lastColumn, cells] = [0, 0, '', 0];
-  for (let found = element.exec(xml); found; found = element.exec(xml)) {
-    const [, isCell, column = '', number = '0', isEmpty] = found;
-    if (!(Number(number) <= MOST_ROWS) || column.length > 3 || (!isCell && ++rows > MOST_ROWS)) {
-      throw new DataError(`the sheet ${quote(sheet)} is larger than a sheet can be; save it again.`, {
-        file,
-      });
+  for (const [, isCell, attributes] of xml.matchAll(ROW_OR_CELL)) {
+    if (attributes === undefined || (!isCell && ++rows > MOST_ROWS)) throw damaged();
+    const isFilled = isCell && !attributes.endsWith('/>');
+    if (isFilled) cells++;
+    for (let found = address.exec(attributes); found; found = address.exec(attributes)) {
+      const [, column, row] = found;
+      if (!(Number(row) <= MOST_ROWS)) throw damaged();
+      if (!isFilled) continue;
+      lastRow = Math.max(lastRow, Number(row));
+      if (column.padStart(3) > lastColumn.padStart(3)) lastColumn = column;
     }
-    if (!isCell || isEmpty) continue;
-    cells++;
-    lastRow = Math.max(lastRow, Number(number));
-    if (column.length > lastColumn.length || (column.length === lastColumn.length && column > lastColumn))
-      lastColumn = column;
   }
   const columns = Array.from(lastColumn).reduce((count, letter) => 26 * count + letter.charCodeAt(0) - 64, 0);
   if (expandsTooFar(8 * lastRow * columns, 2 * cells)) {

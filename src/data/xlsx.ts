@@ -2,11 +2,12 @@ import { readSheet } from 'read-excel-file/universal';
 import { DataError, UsageError } from '../core/errors.js';
 import { cleanLabel, quote } from './cells.js';
 import { clockText } from './clock-text.js';
+import { provenDecimal } from './csv-dialect.js';
 import { findLayout, ROWS_TO_COMPARE } from './csv-header.js';
 import type { SourceTable } from './dataset.js';
 import { emptyRowsNote, withoutPadding } from './padding.js';
 import { columnFromCells } from './records.js';
-import type { ReadOptions, Table } from './table.js';
+import type { Column, ReadOptions, Table } from './table.js';
 import { type Sheet, XlsxArchive } from './xlsx-archive.js';
 
 type Cells = readonly unknown[];
@@ -93,7 +94,8 @@ function tableOf(
   const columns = names.flatMap((name, at) => {
     const cells = records.map((record) => record[left + at]);
     // A title may stand in a column of its own.
-    return header?.[at] === '' && !isFilled(cells) ? [] : columnFromCells(name, withTimes(cells, dayZero));
+    if (header?.[at] === '' && !isFilled(cells)) return [];
+    return columnOf(name, withTimes(cells, dayZero), options);
   });
   const headerless = !header && (schema === undefined || schema.headerless);
   return {
@@ -103,6 +105,17 @@ function tableOf(
     notes: [...notes, ...own, ...emptyRowsNote(all.length - records.length)],
     ...(headerless && { headerless }),
   };
+}
+
+/** Numbers that were pasted in as text keep their writer's decimal mark, and may stand among true numbers. */
+function columnOf(name: string, cells: Cells, options: ReadOptions): Column {
+  const texts = cells.filter((cell) => typeof cell === 'string');
+  const decimal =
+    texts.length > 0 ? (options.decimal ?? provenDecimal(texts.slice(0, ROWS_TO_COMPARE))) : undefined;
+  const respelled = (cell: unknown): unknown =>
+    typeof cell === 'number' ? String(cell).replace('.', ',') : cell;
+  const column = columnFromCells(name, decimal === ',' ? cells.map(respelled) : cells);
+  return decimal && column.kind === 'strings' ? { ...column, decimal } : column;
 }
 
 /** Mends a column's dates, and gives times and durations as the clock text that the sheet shows. */

@@ -16,7 +16,7 @@ const decompressors: ParquetPart['decompressors'] = {
 };
 const HIVE_NULL = '__HIVE_DEFAULT_PARTITION__';
 /** A part's split, as in `train-00000-of-00002.parquet`, `test/0.parquet` or `cars_test.parquet`. */
-const SPLIT = /(?<![a-z=])(?:(train(?:ing)?)|(test(?:ing)?)|val(?:id|idation)?|dev)(?![a-z=])/i;
+const SPLIT = /(?<![a-z])(?:(train(?:ing)?)|(test(?:ing)?)|val(?:id|idation)?|dev)(?![a-z])/i;
 
 export async function parquetFileParts(opened: OpenFile, options: DataOptions): Promise<Parts> {
   const { handle, maxSize: byteLength, name: source } = opened;
@@ -39,7 +39,7 @@ export function parquetFolderParts(folder: string, files: readonly string[][], o
       folder,
       options,
     );
-  const splits = files.map((names) => SPLIT.exec(names.join('/')));
+  const splits = files.map((names) => SPLIT.exec(names.filter((name) => !name.includes('=')).join('/')));
   const [train, test, validation] = [1, 2, undefined].map((group) =>
     files.filter((_, at) => splits[at] && (group ? splits[at][group] : !splits[at][1] && !splits[at][2])),
   );

@@ -179,6 +179,17 @@ test('a row of totals is skipped with a note, but a category named Total stays',
   assert.equal((await csv('sex,n\nTotal,3\nmale,2\nTotal,3\n')).rows, 3);
 });
 
+test('a row of units is skipped with a note, but a record with words among its numbers stays', async () => {
+  const read = (second) => csv(`shop,mass,speed\n${second}\n${manyRows((at) => `s${at % 2},${at},1.5`, 9)}`);
+  for (const units of [',kg,1/s', 'name,kg,m/s', ',[kg],']) {
+    const table = await read(units);
+    assert.deepEqual([table.rows, table.columns[1].kind], [9, 'numbers'], units);
+    assert.match(table.notes[0], /^Skipped the row below the header as units/);
+  }
+  for (const record of ['s0,pending,pending', ',pending,', ',<1,>9', ',kg,2.5', ',NA,NA'])
+    assert.equal((await read(record)).rows, 10, record);
+});
+
 test('an ambiguous decimal mark is an error that names the option', async () => {
   const text = 'a;b\n1,234;x\n2,500;y\n';
   await assert.rejects(csv(text), /"1,234" could have a decimal mark or a thousands mark; set `decimal`/);
@@ -241,6 +252,7 @@ test('an unclosed quote or a ragged row is an error with its line', async () => 
     await assert.rejects(read('2,"open\n3,"x"\n'), error('a quote opens here'));
     await assert.rejects(read('2,x,y\n3,x\n'), error('this row has 3 cells where the header has 2'));
     await assert.rejects(read('2\n3,x\n'), error('this row has 1 cell where'));
+    await assert.rejects(read('\n\r\n2\n'), { message: new RegExp(`line ${line + 2}: this row has 1 cell`) });
   }
 });
 

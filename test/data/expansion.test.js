@@ -47,6 +47,7 @@ const TOO_FAR = /^LimitError: .*unpacks to over 200 times its size/;
 const DATA = {
   'rows.csv.gz': [() => gzipped('a,b\n', '1,2\n'), TOO_FAR],
   'blank.csv.gz': [() => gzipped('a,b\n', '\n'), TOO_FAR],
+  'short.csv': [() => `a,b${','.repeat(9e4)}\n${'1,2\n'.repeat(2e5)}`, /this row has 2 cells/],
   'document.json.gz': [() => gzipped('[', '{"a":1},'), TOO_FAR],
   'objects.json.gz': [() => gzipSync(`[${'{},'.repeat(1e7)}{}]`), /^LimitError: .*too many values/],
   'nested.json.gz': [() => gzipSync('['.repeat(3e7)), /^LimitError: .*too many values/],
@@ -76,6 +77,7 @@ const DATA = {
     /reach row 1048576 and column XFD/,
   ],
   'far.xlsx': [() => xlsxOf('<row r="2e9"/>'), /larger than a sheet can be/],
+  'address.xlsx': [() => xlsxOf('<row><c r="B\uFEFF\uFEFF\uFEFF\uFEFF1"><v>1</v></c></row>'), /is damaged/],
   'rows.xlsx': [() => xlsxOf('<row/>'.repeat(5e6)), /larger than a sheet can be/],
   'page.parquet': [() => parquetOf({ values: 5e8 }), /a page claims more/],
   'size.parquet': [() => parquetOf({ size: 2e9, total: 100, codec: 1 }), /a page claims more/],

@@ -5,6 +5,7 @@ import { test } from 'node:test';
 import { unzipSync, zipSync } from 'fflate';
 import { readXlsx } from 'steepest';
 import { readChunks, readDataset } from 'steepest/node';
+import { numbersOf } from '../../dist/data/columns.js';
 import { xlsxOf } from '../support/crafted.js';
 import { assertSurvivesDamage, folderWith } from '../support/files.js';
 import { cellsOf, collect } from '../support/tables.js';
@@ -71,6 +72,14 @@ test('a sheet with no header has its columns named by position', async () => {
   );
   const table = await readXlsx(xlsxOf(rows.join('')));
   assert.deepEqual([cellsOf(table), table.headerless], [{ 1: [2.5, 3.5], 2: [7, 7] }, true]);
+});
+
+test('numbers that are stored as text may have a decimal comma', async () => {
+  const cells = ['t="str"><v>size', 't="str"><v>1.234,5', '><v>2.125', 't="str"><v>1,164'];
+  const table = await readXlsx(
+    xlsxOf(cells.map((cell, at) => `<row><c r="A${at + 1}" ${cell}</v></c></row>`).join('')),
+  );
+  assert.deepEqual([...numbersOf(table, table.columns[0])], [1234.5, 2.125, 1.164]);
 });
 
 test('what is empty, damaged or no workbook is refused', async () => {
