@@ -44,7 +44,11 @@ const ON_DEMAND = [
 for (const [outdir, entries] of Object.entries(NODE_BUNDLES)) {
   await rm(outdir, { recursive: true, force: true });
   await build({
-    entryPoints: { ...entries, 'image-worker': 'dist/node/image-worker.js' },
+    entryPoints: {
+      ...entries,
+      'image-worker': 'dist/node/image-worker.js',
+      'csv-worker': 'dist/node/csv-worker.js',
+    },
     outdir,
     bundle: true,
     splitting: true,

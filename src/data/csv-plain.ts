@@ -26,6 +26,11 @@ const EXACT_DIGITS = 15;
 const EXTRA_DIGITS = 9;
 const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 
+/** Whether cells and rows each end in one byte, as the scanner needs. */
+export function isPlain({ delimiter, newline, aligned }: Dialect): boolean {
+  return newline === '\n' && /^[\t -~]$/.test(delimiter) && !aligned;
+}
+
 /** Whole lines of UTF-8, and how far they have been read. */
 export interface Block {
   readonly bytes: Uint8Array;

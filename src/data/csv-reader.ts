@@ -3,7 +3,8 @@ import { type DecimalMark, quote } from './cells.js';
 import { ColumnGatherer } from './csv-column.js';
 import { findDecimal, findDialect, isBlank, SEP_LINE, usualWidth } from './csv-dialect.js';
 import { findLayout, type Layout, RepeatedHeaders } from './csv-header.js';
-import { addPlainRows, SPARE_BYTES } from './csv-plain.js';
+import type { NumberForm, NumberRows } from './csv-numbers.js';
+import { addPlainRows, isPlain, SPARE_BYTES } from './csv-plain.js';
 import { betterQuoting, rowsInside } from './csv-quoting.js';
 import { type Dialect, lineBreaks, type Row, splitRows } from './csv-split.js';
 import { emptyRowsNote } from './padding.js';
@@ -80,6 +81,29 @@ export class CsvReader {
     this.#wanted = Math.min(2 * this.#length, Math.max(TABLE_LIMITS.rowLength + 1, 1.25 * this.#length));
   }
 
+  /** How plain rows are being read, if every column is numbers so far. */
+  numberForm(): NumberForm | undefined {
+    const [dialect, decimal] = [this.#dialect, this.#decimal];
+    if (!dialect || !decimal || !isPlain(dialect)) return undefined;
+    const columns = this.#gatherers();
+    if (columns.some(({ numbers }, at) => !numbers || this.#order[at] !== at)) return undefined;
+    const takesFractions = columns.map((column) => column.takesFractions);
+    return { dialect, decimal, oddStarts: (this.#headers as RepeatedHeaders).starts, takesFractions };
+  }
+
+  /** Adds the rows that come next in the file, unless a row is still open or the `form` that they were read in has changed. */
+  addNumberRows({ columns, bytes, lines }: NumberRows, form: NumberForm): boolean {
+    this.#wanted = 0;
+    this.push(new Uint8Array(0), false);
+    if (this.#length > 0 || this.numberForm()?.dialect !== form.dialect) return false;
+    const rows = columns[0].length;
+    this.#received += bytes;
+    for (const [at, { numbers }] of this.#roomFor(rows).entries()) numbers?.set(columns[at], this.rows);
+    this.rows += rows;
+    this.#line += lines;
+    return true;
+  }
+
   /** The rows read since the last call. */
   take(): Table {
     const { header, rowNames } = this.#layout as Layout;
@@ -114,7 +138,7 @@ export class CsvReader {
   /** Adds the regular rows at the start of the pending bytes, and gives the position after them. */
   #addPlainRows(end: number): number {
     const dialect = this.#dialect;
-    if (dialect?.newline !== '\n' || !/^[\t -~]$/.test(dialect.delimiter) || dialect.aligned) return 0;
+    if (!dialect || !isPlain(dialect)) return 0;
     const lines = this.#pending.lastIndexOf(10, Math.max(0, end - 1)) + 1;
     if (end === 0 || lines === 0) return 0;
     let decoded: string | undefined;
@@ -278,7 +302,8 @@ export class CsvReader {
   /** The columns in the order of a row's cells, with room for `more` rows. */
   #roomFor(more: number): ColumnGatherer[] {
     const columns = this.#gatherers();
-    if (this.rows > Math.min(TABLE_LIMITS.rows, TABLE_LIMITS.values / columns.length)) {
+    // The scanner asks for room that it may not need.
+    if (this.rows + more - ROWS_AT_ONCE > Math.min(TABLE_LIMITS.rows, TABLE_LIMITS.values / columns.length)) {
       throw tooManyRows(this.#options.source);
     }
     // Room that is never written takes no memory, so growing in big steps is cheap, and saves copying.

@@ -3,12 +3,9 @@ import { withoutPadding } from './padding.js';
 import { CHUNK, type ReadOptions, type Table } from './table.js';
 import { type Bytes, utf8Blocks } from './text-stream.js';
 
-/**
- * Reads CSV or TSV. Without a schema, a column is numbers if all of its cells are, and otherwise text.
- * The `size` of the text in bytes, where known, saves time.
- */
-export async function readCsv(bytes: Bytes, options: ReadOptions = {}, size?: number): Promise<Table> {
-  const reader = new CsvReader(options, options.schema !== undefined, size);
+/** Reads CSV or TSV. Without a schema, a column is numbers if all of its cells are, and otherwise text. */
+export async function readCsv(bytes: Bytes, options: ReadOptions = {}): Promise<Table> {
+  const reader = new CsvReader(options, options.schema !== undefined);
   for await (const block of utf8Blocks(bytes, options)) reader.push(block, false);
   reader.push(new Uint8Array(0), true);
   return withoutPadding(reader.take(), options.schema);

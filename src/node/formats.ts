@@ -24,6 +24,8 @@ const UNREADABLE: readonly (readonly [RegExp, string])[] = [
   [/^.{8}000000007b22/, 'a model, where data was expected; the order is <model> <data>'],
 ];
 
+const LARGE_CSV_BYTES = 2 ** 25;
+
 /** Chooses the reader by a file's first bytes, or else by its name. Each heavy reader loads when it is needed. */
 export async function fileParts(file: OpenFile, options: DataOptions, member?: string): Promise<Parts> {
   const { head, name } = file;
@@ -64,9 +66,14 @@ export async function fileParts(file: OpenFile, options: DataOptions, member?: s
     return { train: tablePart(limited(file), readLibsvm, readLibsvmChunks, libsvmOptions) };
   }
   const { readCsv, readCsvChunks } = await import('../data/csv.js');
-  const size = file.handle && file.maxSize;
-  const readSized: typeof readCsv = (bytes, given) => readCsv(bytes, given, size);
-  return { train: tablePart(limited(file).chunks, readSized, readCsvChunks, textOptions) };
+  const { handle, maxSize: size = 0 } = file;
+  // UTF-16 has a zero byte in every delimiter.
+  const isLargeUtf8 = size >= LARGE_CSV_BYTES && !options.encoding && !start.includes('\0');
+  const read: typeof readCsv = async (bytes, given = {}) =>
+    handle && isLargeUtf8
+      ? (await import('./csv-threads.js')).readCsvOnThreads(handle, name, size, given)
+      : readCsv(bytes, given);
+  return { train: tablePart(limited(file).chunks, read, readCsvChunks, textOptions) };
 }
 
 /** Adds the labels in the file `source` to a table. */
