@@ -63,7 +63,7 @@ export interface WeightPictures {
 /** One column that the model reads. */
 export interface Field {
   readonly name: string;
-  readonly kind: 'number' | 'date' | 'boolean' | 'category' | 'text' | 'vector';
+  readonly kind: 'number' | 'date' | 'boolean' | 'category' | 'tags' | 'text' | 'vector';
   readonly categories?: readonly string[];
 }
 

@@ -28,6 +28,7 @@ export {
 } from './data/file-readers.js';
 export { readCsv, readJson, readParquet, readXlsx } from './data/readers.js';
 export type { Column, ImageShape, ReadOptions, Table } from './data/table.js';
+export type { CellCount } from './features/cell-messages.js';
 export { type ColumnSummary, inputNames } from './features/describe.js';
 export type { Feature, FeatureSpec } from './features/spec.js';
 export { columnIndex, tensor } from './graph/leaves.js';
@@ -38,7 +39,15 @@ export type * from './metrics/evaluation.js';
 export type { Classification, Labelling, Prediction, Regression } from './model/answers.js';
 export type { Calibration } from './model/calibration.js';
 export type { Data, LabelledMatrix } from './model/data.js';
-export type { CrossValidation, Ending, EpochRecord, FoldRecord, Progress, Trial } from './model/history.js';
+export type {
+  CrossValidation,
+  Ending,
+  EpochRecord,
+  FoldRecord,
+  Progress,
+  Trial,
+  Validation,
+} from './model/history.js';
 export { type FlatPredictions, load, Model, type PredictOptions } from './model/model.js';
 export type { TrainingPlan, TrainOptions } from './model/options.js';
 export {
@@ -50,6 +59,7 @@ export {
   SCHEDULES,
   STEP_PARTS,
 } from './model/recipe.js';
+export type { SplitMethod, SplitOption } from './model/splitter.js';
 export { type StrongestFeatures, strongestFeatures } from './model/strongest.js';
 export { train } from './model/train.js';
 export * from './nn/activations.js';

@@ -1,4 +1,5 @@
 import type { Matrix, SparseMatrix } from '../core/matrix.js';
+import type { Steps } from '../core/steps.js';
 import { type Clock, inOrder } from '../graph/primitives.js';
 import type { Tensor, Variable } from '../graph/tensor.js';
 
@@ -36,6 +37,8 @@ export interface Meanwhile {
 /** A compiled program with its own copy of the variables. It adapts to each batch's size and storage. */
 export interface Executable {
   run(batch: Batch, clock: Clock, meanwhile?: Meanwhile): void;
+  /** Does ahead, in steps, what a first `run` on this batch would do all at once. */
+  prepare?(batch: Batch): Steps<void>;
   /** Set while enough steps are queued; it resolves when there is room for more. A CPU backend has none. */
   backlog?(): Promise<void> | undefined;
   /** Waits for steps that are still queued. A CPU backend has none, and can be read at once. */

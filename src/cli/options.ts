@@ -1,9 +1,19 @@
 // Every flag, once. A flag's name is its key in kebab case, and the key is the library's name for the option.
 
 import { CHANNEL_ORDERS } from '../export/torch-channels.js';
-import { COLUMN_KINDS } from '../features/fit.js';
+import { COLUMN_KINDS } from '../features/choose-kinds.js';
 import { BACKENDS, TASKS } from '../model/options.js';
-import { ACTIVATIONS, INITS, LOSSES, OPTIMIZERS, PRESETS, SCHEDULES } from '../model/recipe.js';
+import {
+  ACTIVATIONS,
+  INITS,
+  LOSSES,
+  OPTIMIZERS,
+  PRESETS,
+  SCHEDULES,
+  TARGET_TRANSFORMS,
+  TRENDS,
+} from '../model/recipe.js';
+import type { SplitOption } from '../model/splitter.js';
 import {
   choice,
   number,
@@ -33,6 +43,14 @@ export const OPTION_GROUPS = {
     ),
     task: choice(TASKS, 'By default chosen from the targets'),
     validation: number('FRACTION', 'The share of rows held out to choose the best epoch and calibrate'),
+    split: single(
+      'HOW',
+      'How validation rows and folds are drawn: random, time:COLUMN or group:COLUMN',
+      'random, time:COLUMN or group:COLUMN',
+      readSplit,
+    ),
+    validationData: text('DATA', 'Rows to validate on, in place of any of the training rows'),
+    validationLabels: text('FILE', 'Labels for the --validation-data matrix'),
     folds: number('K', 'Cross-validate on K folds first, for a mean score and its spread'),
     classWeights: single(
       'WEIGHTS',
@@ -41,6 +59,7 @@ export const OPTION_GROUPS = {
       readClassWeights,
     ),
     rowWeights: text('COLUMN', "The column that holds each row's weight"),
+    redact: toggle('Keep personal columns, rare values and addresses out of the model', { negatable: true }),
     imageSize: single(
       'WxH',
       'The size to bring image files to, such as 32x32',
@@ -56,16 +75,21 @@ export const OPTION_GROUPS = {
       readDelimiter,
     ),
     header: toggle('Whether the first row of a CSV file names the columns', { negatable: true }),
+    quotes: toggle('Whether quote marks enclose cells in a CSV file', { negatable: true }),
     decimal: single('SIGN', 'The decimal mark in a CSV file: "." or ","', '"." or ","', (given) =>
       given === '.' || given === ',' ? given : undefined,
     ),
     encoding: text('NAME', 'The encoding of text files, where it is not UTF-8'),
+    missing: repeatable(text('VALUE', 'Another spelling of a missing cell')),
+    sheet: text('NAME', 'The sheet to read in a workbook'),
     mirror: text('URL', 'Where to download mnist and fashion-mnist from'),
   },
   Network: {
     preset: choice(PRESETS, 'The recipe that the other flags override (default auto)'),
     numbers: choice(['standard', 'robust', 'bins', 'both'], 'How columns of numbers are scaled'),
     vectors: choice(['standard', 'shared', 'none'], 'How vectors are scaled'),
+    trend: choice(TRENDS, "What a date's trend does past the training rows"),
+    targetTransform: choice(TARGET_TRANSFORMS, "What a regression learns in its target's place"),
     hidden: single(
       'WIDTHS',
       'The hidden layers, such as 256,128; "none" for a linear model',
@@ -190,6 +214,17 @@ export function withFlagNames(message: string): string {
     const own = name === 'columns' ? 'column' : name;
     return Object.hasOwn(OPTIONS, own) ? flagOf(own) : quoted;
   });
+}
+
+function readSplit(given: string): SplitOption | undefined {
+  const [, kind, column] = /^(time|group):(.+)$/s.exec(given) ?? [];
+  return given === 'random'
+    ? given
+    : kind === 'time'
+      ? { time: column }
+      : kind
+        ? { group: column }
+        : undefined;
 }
 
 function readWidths(given: string): number[] | undefined {

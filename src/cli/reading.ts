@@ -4,16 +4,21 @@ import type { DataOptions } from '../node/parts.js';
 import { notes } from './display/screen.js';
 import type { Flags } from './options.js';
 
-export function dataOptions({
-  labels,
-  imageSize,
-  delimiter,
-  header,
-  decimal,
-  encoding,
-  mirror,
-}: Flags): DataOptions {
-  return { labels, imageSize, delimiter, header, decimal, encoding, mirror, onNote: note };
+export function dataOptions(flags: Flags): DataOptions {
+  const { labels, imageSize, delimiter, header, quotes, decimal, encoding, missing, sheet, mirror } = flags;
+  return {
+    labels,
+    imageSize,
+    delimiter,
+    header,
+    quotes,
+    decimal,
+    encoding,
+    missing,
+    sheet,
+    mirror,
+    onNote: note,
+  };
 }
 
 const noted = new Set<string>();

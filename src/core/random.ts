@@ -17,15 +17,20 @@ export function randomUnit(key: number, counter: number): number {
   return ((randomBits(key, counter) >>> 9) + 0.5) * 2 ** -23;
 }
 
+/** 32 bits that depend on every code unit of `text`, and on `key`. */
+export function hashText(text: string, key = 0): number {
+  let hash = key;
+  for (let at = 0; at < text.length; at++) hash = randomBits(hash, text.charCodeAt(at));
+  return hash;
+}
+
 /** A seeded stream. Streams of one seed with different purposes are independent. */
 export class Random {
   readonly #key: number;
   #counter = 0;
 
   constructor(seed: number, purpose = '') {
-    let key = randomBits(Math.floor(seed / 2 ** 32), seed | 0);
-    for (let at = 0; at < purpose.length; at++) key = randomBits(key, purpose.charCodeAt(at));
-    this.#key = key;
+    this.#key = hashText(purpose, randomBits(Math.floor(seed / 2 ** 32), seed | 0));
   }
 
   /** Uniform between 0 and 1. */

@@ -1,7 +1,8 @@
 // Views of a column as the numbers, labels or vectors that a feature or a target needs.
 
 import { DataError, LimitError } from '../core/errors.js';
-import { ambiguityOf, arrayOf, cleanLabel, numberOf, quote } from './cells.js';
+import { ambiguityOf, arrayOf, cleanLabel, isMissingMark, numberOf, quote } from './cells.js';
+import { vectorOf } from './lists.js';
 import {
   type Column,
   locate,
@@ -38,6 +39,19 @@ export class Dictionary {
     this.#codes.set(text, code);
     return code;
   }
+}
+
+/** How many of `rows`, or of all rows, hold each entry of the dictionary. */
+export function countCodes(
+  { codes, dictionary }: Pick<StringColumn, 'codes' | 'dictionary'>,
+  rows?: Uint32Array,
+): Uint32Array {
+  const counts = new Uint32Array(dictionary.length);
+  for (let at = 0, end = (rows ?? codes).length; at < end; at++) {
+    const code = codes[rows ? rows[at] : at];
+    if (code >= 0) counts[code]++;
+  }
+  return counts;
 }
 
 /** The error for a column that the table lacks. */
@@ -95,16 +109,18 @@ export function numbersOf(
   return values;
 }
 
-/** The column as vectors, also when its cells are JSON text such as `[0.1, 0.2]`. */
+/** The column as vectors, also when its cells are text such as `[0.1, 0.2]`. */
 export function vectorsOf(table: Table, column: Column): VectorColumn {
   if (column.kind === 'vectors') return column;
   const { codes, dictionary } = labelsOf(column);
-  const arrays = dictionary.map((text) => arrayOf(text) ?? text);
+  const arrays = dictionary.map((text) => vectorOf(text) ?? (isMissingMark(text) ? null : text));
   const cells = Array.from(codes, (code) => arrays[code]);
   const packed = packVectors(column.name, cells);
   if (typeof packed !== 'number') return packed;
-  const problem = `${quote(cells[packed])} does not fit; give every row an array of the same number of finite numbers.`;
-  throw new DataError(problem, locate(table, column.name, packed));
+  const problem = String(cells[packed]).includes('...')
+    ? 'is cut short by "...", as NumPy prints a long array; save each array as a list'
+    : 'does not fit; give every row an array of the same number of finite numbers';
+  throw new DataError(`${quote(cells[packed])} ${problem}.`, locate(table, column.name, packed));
 }
 
 /** Packs arrays of numbers of one length, or gives the first row that is no such array. */

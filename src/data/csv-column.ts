@@ -20,6 +20,8 @@ export class ColumnGatherer {
   #codes = new Int32Array(0);
   #dictionary: Dictionary;
   #mayBeNumbers: boolean;
+  /** The one currency sign that the numbers came with. A second makes them text, which keeps both. */
+  #currency: string | undefined;
   readonly #name: string;
   readonly #mustBeNumbers: boolean;
   readonly #place: Place;
@@ -50,7 +52,7 @@ export class ColumnGatherer {
       const value = numberOf(cell, decimal);
       const text = cell.trim();
       const fits = this.takesFractions
-        ? value !== undefined && (this.#mustBeNumbers || !isCode(text))
+        ? value !== undefined && (this.#mustBeNumbers || (!isCode(text) && this.#keepsCurrency(text)))
         : text === '' || (Number.isInteger(value) && String(value) === text);
       if (fits) {
         this.numbers[row] = value as number;
@@ -84,8 +86,9 @@ export class ColumnGatherer {
     const { entries } = this.#dictionary;
     // Marks alone, as in a column that only says NA or None, are categories.
     this.#mayBeNumbers =
-      entries.every((text) => numberOf(text, decimal) !== undefined && !isCode(text)) &&
-      !entries.every(isMissingMark);
+      entries.every(
+        (text) => numberOf(text, decimal) !== undefined && !isCode(text) && this.#keepsCurrency(text),
+      ) && !entries.every(isMissingMark);
     if (!this.#mayBeNumbers) return;
     const parsed = Float64Array.from(['', ...entries], (text) => parseNumber(text, decimal));
     const codes = this.#codes;
@@ -97,10 +100,18 @@ export class ColumnGatherer {
     this.#dictionary = new Dictionary(this.#name);
   }
 
+  #keepsCurrency(text: string): boolean {
+    const sign = /\p{Sc}/u.exec(text)?.[0];
+    this.#currency ??= sign;
+    return sign === undefined || sign === this.#currency;
+  }
+
   #becomeText(numbers: Float64Array, rows: number, decimal: DecimalMark): void {
     this.#codes = new Int32Array(numbers.length);
     for (let row = 0; row < rows; row++) {
-      const text = Number.isNaN(numbers[row]) ? '' : String(numbers[row]).replace('.', decimal);
+      const text = Number.isNaN(numbers[row])
+        ? ''
+        : (this.#currency ?? '') + String(numbers[row]).replace('.', decimal);
       this.#codes[row] = this.#dictionary.code(text);
     }
     this.numbers = undefined;

@@ -18,3 +18,14 @@ export interface Dataset {
   /** The rows that the data itself sets apart for testing. */
   readonly test?: SourceTable;
 }
+
+/** A test part, if it has labels to score by: its own, or the columns in `target`. */
+export function labelledPart(
+  part: SourceTable | undefined,
+  target: string | readonly string[] = [],
+): SourceTable | undefined {
+  const names = [target].flat();
+  const hasTargets =
+    names.length > 0 && names.every((name) => part?.columns.some((column) => column.name === name));
+  return part?.target || hasTargets ? part : undefined;
+}

@@ -1,49 +1,113 @@
+// Calendar dates. `Date.parse` will not do: it follows the machine's zone, and finds a date in "Room 12".
+
 import { isMissingMark } from './cells.js';
+import { CLOCK, timeOfDay } from './durations.js';
 
 export type DateOrder = 'day-first' | 'month-first';
+
+/** A date and time as a cell states them. */
+export interface Timestamp {
+  /** Milliseconds since 1970, as if the stated time were UTC. */
+  readonly local: number;
+  /** How far that is ahead of UTC, in milliseconds: absent if the cell does not say, and NaN if it only names a zone. */
+  readonly offset?: number;
+}
+
+/** Two-digit years end here unless their column says otherwise, as in POSIX. */
+export const USUAL_LAST_YEAR = 2068;
 
 const MONTHS = 'january february march april may june july august september october november december'.split(
   ' ',
 );
-const TIME =
-  /(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])m)? ?(?:Z|UTC|GMT)?(?:([+-]\d\d):?(\d\d)?)?$/i;
+const OFFSET = String.raw`(Z|UTC|GMT)?(?:([+-]\d\d?):?(\d\d)?)?`;
+const ZONE_NAME = String.raw`( ?[a-z]{2,5}| ?\([a-z ]+\)| ?\[?[a-z]+(?:/[\w+-]+)+\]?|\[UTC\])?`;
+const TIME = new RegExp(`(?:T|,? +(?:at +)?|[:_])${CLOCK} ?${OFFSET}${ZONE_NAME}$`, 'i');
 const YEAR_FIRST = /^(\d{4})(?:-(\d\d)|[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?)$/;
 const YEAR_LAST = /^(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)$/;
 const NAMED_MONTH =
-  /^(?:[a-z]{3,9},? )?(?:(\d\d?)(?:st|nd|rd|th)?[ -]([a-z]{3,9})\.?|([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?),?[ -](\d{4}|\d\d)$/i;
-const LONGEST_DATE = 60;
+  /^(?:[a-z]{3,9},? )?(?:(\d\d?)(?:st|nd|rd|th|\.)?[ /-]?([a-z]{3,9})\.?,?[ /-]?|([a-z]{3,9})\.?[ /-](\d\d?)(?:st|nd|rd|th)?,?[ /-])(\d{4}|\d\d)$/i;
+/** Other spellings, each with its rewriting as one of those above. */
+const REWRITES: readonly [RegExp, string][] = [
+  // Basic ISO 8601.
+  [/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3'],
+  [/^(\d{4})(\d\d)(\d\d)[T _-]?(\d\d)(\d\d)(\d\d(?:[.,]\d+)?)(?=$|[Z +-])/, '$1-$2-$3T$4:$5:$6'],
+  [/^(\d{4})(\d\d)(\d\d)[T _](\d\d):?(\d\d)(?!\d)/, '$1-$2-$3T$4:$5'],
+  // C's ctime; a web server's log; syslog, which has no year, so any leap year serves.
+  [/^((?:[a-z]{3} )?[a-z]{3}) +(\d\d?) (\d\d?:.*) (\d{4})$/i, '$1 $2 $4 $3'],
+  [/^\[(\d\d\/.*)\]$/, '$1'],
+  [/^([a-z]{3}) +(\d\d?) (\d\d:\d\d:\d\d)$/i, '$1 $2 2000 $3'],
+  // A month's name after the year, or with no day.
+  [/^(\d{4})[ /-]([a-z]{3,9})[ /-](\d\d?)/i, '$3 $2 $1'],
+  [/^([a-z]{3,9})\.?,?[ -](\d{4})$/i, '1 $1 $2'],
+];
+const LONGEST_DATE = 90;
 
 /**
- * A cell as milliseconds since 1970; NaN when it is missing, and undefined when it is no date. A time with no
- * zone counts as UTC. `Date.parse` will not do: it follows the machine's zone, and finds a date in "Room 12".
+ * A cell as milliseconds since 1970, by the date and time of day that it states, whatever its zone; NaN when it is
+ * missing, and undefined when it is no date. Two-digit years fall in the century up to `lastYear`.
  */
-export function dateOf(cell: unknown, order?: DateOrder): number | undefined {
-  if (cell instanceof Date) return cell.getTime();
-  if (cell === null || cell === undefined || Number.isNaN(cell)) return Number.NaN;
-  if (typeof cell !== 'string' || cell.length > LONGEST_DATE) return undefined;
-  const text = cell.trim();
-  const time = TIME.exec(text);
-  const day = parseDay(time ? text.slice(0, time.index) : text, order);
-  if (day === undefined) return isMissingMark(text) ? Number.NaN : undefined;
-  if (!time) return day;
-  const [, hour, minute, second = '0', half, zoneHours = '0', zoneMinutes = '0'] = time;
-  const hours = half ? (+hour % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : +hour;
-  if (hours > 24 || +minute > 59) return undefined;
-  const zone = +zoneHours * 60 + (zoneHours[0] === '-' ? -zoneMinutes : +zoneMinutes);
-  return day + (hours * 60 + +minute - zone) * 60_000 + Math.round(+second.replace(',', '.') * 1000);
+export function dateOf(cell: unknown, order?: DateOrder, lastYear = USUAL_LAST_YEAR): number | undefined {
+  return timestampOf(cell, order, lastYear)?.local;
 }
 
-function parseDay(text: string, order: DateOrder | undefined): number | undefined {
+/** The same, with the cell's zone. A `lastYear` of NaN refuses two-digit years. */
+export function timestampOf(
+  cell: unknown,
+  order: DateOrder | undefined,
+  lastYear: number,
+): Timestamp | undefined {
+  if (cell instanceof Date) return { local: cell.getTime() };
+  if (cell === null || cell === undefined || Number.isNaN(cell)) return { local: Number.NaN };
+  const text = typeof cell === 'string' || typeof cell === 'number' ? String(cell).trim() : undefined;
+  if (text === undefined || text.length > LONGEST_DATE) return undefined;
+  const direct = parseTimestamp(text, order, lastYear);
+  if (direct) return direct;
+  const rewrite = REWRITES.find(([pattern]) => pattern.test(text));
+  if (rewrite) return parseTimestamp(text.replace(...rewrite), order, lastYear);
+  return isMissingMark(text) ? { local: Number.NaN } : undefined;
+}
+
+/** Whether text is a date, with the day and month in either order. */
+export function isDate(text: string): boolean {
+  return Number.isFinite(dateOf(text, 'day-first') ?? dateOf(text, 'month-first'));
+}
+
+/** The order shown by the first date that can be read only one way. */
+export function provenOrder(texts: readonly string[]): DateOrder | undefined {
+  for (const text of texts) {
+    const parts = /^(\d\d?)[-/](\d\d?)[-/]/.exec(text);
+    if (parts && +parts[1] > 12) return 'day-first';
+    if (parts && +parts[2] > 12) return 'month-first';
+  }
+  return undefined;
+}
+
+function parseTimestamp(text: string, order: DateOrder | undefined, lastYear: number): Timestamp | undefined {
+  const time = TIME.exec(text);
+  const day = parseDay(time ? text.slice(0, time.index) : text, order, lastYear);
+  if (day === undefined) return undefined;
+  if (!time) return { local: day };
+  const [, hour, minute, second, half, utc, zoneHours, zoneMinutes = '0', zoneName] = time;
+  const sinceMidnight = timeOfDay(hour, minute, second, half);
+  if (sinceMidnight === undefined) return undefined;
+  const local = day + sinceMidnight;
+  if (zoneHours === undefined) return { local, offset: utc ? 0 : zoneName ? Number.NaN : undefined };
+  return { local, offset: 60_000 * (+zoneHours * 60 + (zoneHours[0] === '-' ? -zoneMinutes : +zoneMinutes)) };
+}
+
+function parseDay(text: string, order: DateOrder | undefined, lastYear: number): number | undefined {
+  const fullYear = (year: string): number =>
+    year.length === 4 ? +year : lastYear - ((lastYear - +year + 100) % 100);
   let parts = YEAR_FIRST.exec(text);
-  if (parts) return calendarDay(parts[1], +(parts[2] ?? parts[3]), +(parts[4] ?? 1));
+  if (parts) return calendarDay(+parts[1], +(parts[2] ?? parts[3]), +(parts[4] ?? 1));
   parts = YEAR_LAST.exec(text);
   if (parts) {
     const [, first, separator, second, year] = parts;
     // Dots are day-first wherever they are used; with a short year, though, 1.2.10 is a version.
     const dotted = separator === '.';
     if (dotted && year.length === 2 && text.length < 8) return undefined;
-    const dayFirst = calendarDay(year, +second, +first);
-    const monthFirst = calendarDay(year, +first, +second);
+    const dayFirst = calendarDay(fullYear(year), +second, +first);
+    const monthFirst = calendarDay(fullYear(year), +first, +second);
     if (dotted || order === 'day-first') return dayFirst;
     if (order === 'month-first') return monthFirst;
     return +first > 12 || +second > 12 || +first === +second ? (dayFirst ?? monthFirst) : undefined;
@@ -51,22 +115,13 @@ function parseDay(text: string, order: DateOrder | undefined): number | undefine
   parts = NAMED_MONTH.exec(text);
   if (!parts) return undefined;
   const name = (parts[2] ?? parts[3]).toLowerCase();
-  return calendarDay(
-    parts[5],
-    MONTHS.findIndex((month) => month.startsWith(name)) + 1,
-    +(parts[1] ?? parts[4]),
-  );
+  const month = MONTHS.findIndex((known) => known.startsWith(name)) + 1;
+  return calendarDay(fullYear(parts[5]), month, +(parts[1] ?? parts[4]));
 }
 
-function calendarDay(year: string, month: number, day: number): number | undefined {
-  // Two digits mean 1969 to 2068, as in POSIX.
-  const fullYear = year.length === 4 ? +year : +year + (+year < 69 ? 2000 : 1900);
-  const time = Date.UTC(fullYear, month - 1, day);
-  const exists = month >= 1 && month <= 12 && day >= 1 && (day <= 28 || time < Date.UTC(fullYear, month));
-  return exists ? time : undefined;
-}
-
-/** Whether text is a date, with the day and month in either order. */
-export function isDate(text: string): boolean {
-  return Number.isFinite(dateOf(text, 'day-first') ?? dateOf(text, 'month-first'));
+function calendarDay(year: number, month: number, day: number): number | undefined {
+  // `Date.UTC` would take the years 0 to 99 for 1900 to 1999.
+  const date = new Date(0);
+  date.setUTCFullYear(year, month - 1, day);
+  return date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? date.getTime() : undefined;
 }

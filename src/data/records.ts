@@ -1,6 +1,7 @@
 import { DataError, LimitError } from '../core/errors.js';
 import { cleanLabel, quote } from './cells.js';
 import { Dictionary, packVectors } from './columns.js';
+import { expandsTooFar } from './expansion.js';
 import { type Column, type ReadOptions, TABLE_LIMITS, type Table } from './table.js';
 
 const DEEPEST_NESTING = 8;
@@ -73,6 +74,11 @@ export class RecordGatherer {
     for (const name of expected) if (!this.#fields.has(name)) this.#fields.set(name, { cells: [], given: 0 });
     if (rows * this.#fields.size > TABLE_LIMITS.values)
       throw this.#limit(`over ${TABLE_LIMITS.values} cells`);
+    const given = [...this.#fields.values()].reduce((sum, field) => sum + field.given, 0);
+    if (expandsTooFar(rows * this.#fields.size, given))
+      throw this.#limit(
+        `the records have ${this.#fields.size} different fields, and each has only a few of them`,
+      );
     const columns = Array.from(this.#fields, ([name, { cells, given }]) => {
       cells.length = rows;
       const column = columnFromCells(name, cells);

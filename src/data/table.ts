@@ -77,6 +77,8 @@ export interface Schema {
 export interface ReadOptions {
   /** The name that errors give the file. */
   readonly source?: string;
+  /** More spellings of a missing cell, in any column. */
+  readonly missing?: readonly (string | number)[];
   /** From `schemaOf`, when the rows are for a trained model. */
   readonly schema?: Schema;
   /** CSV and JSON: a label that `TextDecoder` knows, such as `windows-1252`. UTF-8 unless given. */
@@ -119,4 +121,8 @@ export function locate(table: Pick<Table, 'source' | 'rowsBefore'>, column: stri
 export function tooManyRows(file: string | undefined): LimitError {
   const problem = `over ${TABLE_LIMITS.rows} rows or ${TABLE_LIMITS.values} cells; use a sample of the rows.`;
   return new LimitError(problem, { file });
+}
+
+export function imagesAmong(columns: readonly { name: string; image?: ImageShape }[]): Schema['images'] {
+  return columns.flatMap(({ name, image }) => (image ? [[name, image] as const] : []));
 }

@@ -26,7 +26,7 @@ export function declarationsOf(features: FeatureSpec, targets: TargetSpec): stri
     `  readonly prediction: ${predictionType(targets)};`,
     // biome-ignore lint/suspicious/noTemplateCurlyInString: a template type, for the declarations.
     ...(targets.task === 'regress' ? [] : ['  readonly probabilities: Record<`${Class}`, number>;']),
-    '  /** Present when the row had empty cells, or values that training did not see. */',
+    '  /** Present when the row had empty cells, or values that are new or far from those of training. */',
     '  readonly notes?: readonly string[];',
     '}',
     '',
@@ -72,13 +72,15 @@ function cellType(feature: Feature): string {
     case 'number':
       return 'number | bigint | string';
     case 'date':
-      return 'Date | string';
+      return 'Date | string | number';
     case 'boolean':
       return 'boolean | number | string';
     case 'category': {
       const known = feature.categories.slice(0, MAX_SUGGESTED_CATEGORIES).map(literal);
       return [...known, '(string & {})', 'number', 'boolean'].join(' | ');
     }
+    case 'tags':
+      return 'readonly string[] | string';
     case 'text':
       return 'string';
     case 'vector':

@@ -59,7 +59,14 @@ export function importTorch(bytes: Uint8Array, options: TorchOptions = {}): Mode
     network(input('x', features.width), new Parameters(0).scope(false)),
   );
   const output = parseGraph(nodes, (name) => variables.find(({ node }) => node.name === name)?.node.values);
-  const preparation = { numbers: 'standard', vectors: 'none', validation: 0, seed: 0 } as const;
+  const preparation = {
+    numbers: 'standard',
+    vectors: 'none',
+    trend: 'clamp',
+    targetTransform: 'none',
+    validation: 0,
+    seed: 0,
+  } as const;
   return new Model({
     features,
     targets: targetsOf(task, output.columns, options.classes),

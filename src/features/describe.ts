@@ -1,6 +1,9 @@
-import type { Schema } from '../data/table.js';
+import { counted } from '../core/format.js';
+import { quote } from '../data/cells.js';
+import { type ImageShape, imagesAmong, type Schema } from '../data/table.js';
 import { looseSpelling } from './doubts.js';
 import { PERIODS } from './fit-dates.js';
+import type { CellFormat } from './formats.js';
 import { type Feature, type FeatureSpec, featureWidth, type NumberEncoding } from './spec.js';
 
 export interface ColumnSummary {
@@ -10,6 +13,8 @@ export interface ColumnSummary {
   readonly inputs: number;
   /** What was made of it, or why it was left out. */
   readonly detail: string;
+  /** Set for a column of images. */
+  readonly image?: ImageShape;
 }
 
 /** What became of each column, in the table's order. Targets are not listed. */
@@ -17,7 +22,13 @@ export function describeFeatures({ features, leftOut, columns }: FeatureSpec): C
   const summaries = new Map<string, ColumnSummary>();
   for (const feature of features) {
     const { name, kind } = feature;
-    summaries.set(name, { name, kind, inputs: featureWidth(feature), detail: detailOf(feature) });
+    summaries.set(name, {
+      name,
+      kind,
+      inputs: featureWidth(feature),
+      detail: detailOf(feature),
+      ...('image' in feature && { image: feature.image }),
+    });
   }
   for (const { name, reason } of leftOut)
     summaries.set(name, { name, kind: 'left out', inputs: 0, detail: reason });
@@ -31,25 +42,32 @@ export function inputNames({ features }: FeatureSpec): string[] {
 
 /** What a reader should know, to read a file for this model. Name the regression targets in `numericTargets`. */
 export function schemaOf(spec: FeatureSpec, numericTargets: readonly string[] = []): Schema {
-  const { features, leftOut, columns, headerless } = spec;
+  const { features, leftOut, columns, headerless, missing } = spec;
   const candidates = new Set([...features, ...leftOut].map(({ name }) => name));
   return {
     names: columns,
     inputs: features.map(({ name }) => name),
     targets: columns.filter((name) => !candidates.has(name)),
-    numbers: [...features.filter(({ kind }) => kind === 'number').map(({ name }) => name), ...numericTargets],
+    // The reader would refuse a word that means a missing cell.
+    numbers: missing ? [] : [...features.filter(isPlainNumber).map(({ name }) => name), ...numericTargets],
+    images: imagesAmong(features),
     headerless,
   };
+}
+
+function isPlainNumber(feature: Feature): boolean {
+  return feature.kind === 'number' && !feature.format && !feature.flags && !feature.takesWords;
 }
 
 function detailOf(feature: Feature): string {
   switch (feature.kind) {
     case 'number':
-      return numberDetail(feature);
+      return listed([formatDetail(feature.format), numberDetail(feature, String)]);
     case 'date':
       return listed([
         feature.order,
-        `time ${numberDetail(feature)}`,
+        formatDetail(feature.format),
+        `time ${numberDetail(feature, (time) => new Date(time).toISOString().slice(0, 10))}`,
         ...feature.periods.map((period) => `time of ${periodName(period)}`),
       ]);
     case 'boolean':
@@ -62,12 +80,16 @@ function detailOf(feature: Feature): string {
         feature.flagsOther && 'rare ones pooled',
         feature.flagsMissing && 'empty cells flagged',
       ]);
+    case 'tags':
+      return listed([counted(feature.tags.length, 'tag'), feature.flagsOther && 'rare ones pooled']);
     case 'text': {
       const { words, pairs, pieces } = feature;
+      const hashed = (feature.hashedWords?.hashes.length ?? 0) + (feature.hashedPieces?.hashes.length ?? 0);
       return listed([
         counted(words.length, 'word'),
         counted(pairs.length, 'word pair'),
         counted(pieces.length, 'word piece'),
+        hashed > 0 && `${counted(hashed, 'rare term')} hashed`,
       ]);
     }
     case 'vector': {
@@ -79,11 +101,24 @@ function detailOf(feature: Feature): string {
   }
 }
 
-function numberDetail({ scaled, edges, flagsMissing }: NumberEncoding): string {
+function formatDetail(format: CellFormat | undefined): string | undefined {
+  if (format?.name === 'duration') return 'lengths of time, in seconds';
+  if (format?.name === 'epoch') return format.origin === 0 ? 'Unix times' : "a spreadsheet's day numbers";
+  if (format?.name !== 'quantity') return undefined;
+  const [first, ...others] = format.units.map(([unit]) => unit);
+  return listed([first && `in ${first}`, others.length > 0 && `converted from ${others.join(' and ')}`]);
+}
+
+function numberDetail(
+  { scaled, edges, flagsMissing, flags, sentinels }: NumberEncoding,
+  show: (value: number) => string,
+): string {
   return listed([
     scaled && (scaled.clip ? 'scaled by median and quartiles' : 'standardised'),
     edges && `spread over ${counted(edges.length - 1, 'bin')}`,
+    sentinels && `${sentinels.map(show).join(' and ')} taken as missing`,
     flagsMissing && 'empty cells flagged',
+    flags && `flags for ${flags.map(quote).join(', ')}`,
   ]);
 }
 
@@ -93,11 +128,14 @@ function suffixesOf(feature: Feature): string[] {
     case 'number':
     case 'date': {
       const show = (edge: number): string | number =>
-        feature.kind === 'date' ? new Date(edge).toISOString() : Number(edge.toPrecision(6));
+        feature.kind === 'date'
+          ? new Date(edge).toISOString().slice(feature.format?.name === 'clock' ? 11 : 0)
+          : Number(edge.toPrecision(6));
       const bins = feature.edges?.slice(0, -1).map((edge) => ` > ${show(edge)}`) ?? [];
       const periods = feature.kind === 'date' ? feature.periods.map(periodName) : [];
       const cycles = periods.flatMap((period) => [`: sine of ${period}`, `: cosine of ${period}`]);
-      return [...(feature.scaled ? [''] : []), ...bins, ...missing, ...cycles];
+      const flags = feature.flags?.map((flag) => ` has ${quote(flag)}`) ?? [];
+      return [...(feature.scaled ? [''] : []), ...bins, ...missing, ...flags, ...cycles];
     }
     case 'boolean':
       return [''];
@@ -107,10 +145,17 @@ function suffixesOf(feature: Feature): string[] {
         ...(feature.flagsOther ? [' is rare'] : []),
         ...missing,
       ];
+    case 'tags':
+      return [
+        ...feature.tags.map((tag) => ` has ${tag}`),
+        ...(feature.flagsOther ? [' has a rare tag'] : []),
+      ];
     case 'text':
       return [
         ...[...feature.words, ...feature.pairs].map((term) => `: ${term}`),
+        ...(feature.hashedWords?.hashes.map((hash) => `: rare term ${hash}`) ?? []),
         ...feature.pieces.map((piece) => `: ${`…${piece}…`.replace(/… | …/g, '')}`),
+        ...(feature.hashedPieces?.hashes.map((hash) => `: rare piece ${hash}`) ?? []),
       ];
     case 'vector':
       return Array.from({ length: feature.length }, (_, at) => `[${at}]`);
@@ -119,10 +164,6 @@ function suffixesOf(feature: Feature): string[] {
 
 function periodName(period: number): string | undefined {
   return Object.entries(PERIODS).find(([, length]) => length === period)?.[0];
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 function listed(parts: (string | false | undefined)[]): string {

@@ -1,40 +1,70 @@
 // Columns that are legal as they stand, but that their author may not have meant to be read so.
 
-import { cleanLabel, isMissingMark, numberOf, quote } from '../data/cells.js';
+import { cleanLabel, quote } from '../data/cells.js';
+import { isDate } from '../data/dates.js';
+import { quantityOf } from '../data/quantities.js';
 import type { Column, StringColumn } from '../data/table.js';
+import { mostlyHaveDigits } from './infer.js';
+import type { Feature } from './spec.js';
 
-/** A number, and after it a word that may be its unit. */
-const MEASURE = /^(.*\d)\s?([\p{L}°µ][\p{L}°/²³.]{0,7})$/u;
 /** A few values such as `1st` and `2nd`, or `36 months` and `60 months`, serve well as categories. */
 const FEWEST_MEASURES = 8;
-const SAMPLE = 2000;
+/** Up to this many, ranges and labels such as `1Story` are categories too. */
+const FEW_VALUES = 20;
+const SAMPLE = 500;
+/** Text that is mostly digits, with a decimal fraction or several groups of them. */
+const NUMBER_LIKE = /^\D{0,6}\d+(?:[.,:/-]\d+)+\D{0,12}$|^\D{0,2}\d+ ?[-–] ?\d+\D{0,6}$/;
 
-/** What a user should know of a column of text whose values are taken as they are spelled. */
-export function doubtAbout(column: Column, kind: string): string | undefined {
+/** A note on a column that looks like numbers or dates but was read as `kind`: names, text or a key. */
+export function misreadDoubt(column: Column, kind: string): string | undefined {
   if (column.kind !== 'strings' || column.origin || !['category', 'text', 'key'].includes(kind))
     return undefined;
-  const doubt = unitDoubt(column) ?? (kind === 'category' ? caseDoubt(column) : undefined);
-  return doubt && `Column ${quote(column.name)}: ${doubt}`;
+  const { name, codes, dictionary, decimal } = column;
+  const texts = dictionary.slice(0, SAMPLE);
+  if (texts.length < FEWEST_MEASURES || !mostlyHaveDigits(texts)) return undefined;
+  const areFew = texts.length <= FEW_VALUES;
+  const isAmount = (text: string): boolean => {
+    const unit = /^0\d/.test(text) ? undefined : quantityOf(text, decimal)?.unit;
+    return areFew ? unit === '' : unit !== undefined;
+  };
+  const [dates, amounts, alike] = [isDate, isAmount, (text: string): boolean => NUMBER_LIKE.test(text)].map(
+    (test) => texts.filter(test).length,
+  );
+  // Numerals alone are read as names only where they are codes.
+  if (texts.every((text) => /^\d+$/.test(text))) return undefined;
+  if (Math.max(dates, amounts, areFew ? 0 : alike) <= texts.length / 2) return undefined;
+  const [what, fits] = dates > texts.length / 2 ? ['date', isDate] : ['number', isAmount];
+  // The row is named in place of the cell, since notes are stored with the model.
+  const stray = texts.findIndex((text) => !fits(text));
+  const cause =
+    stray < 0
+      ? 'its cells have many different units'
+      : `cells such as the one in row ${codes.indexOf(stray) + 1} are not ${what}s`;
+  const outcome =
+    kind === 'key' ? 'was left out as a key' : `was read as ${kind === 'text' ? kind : 'categories'}`;
+  return `Column ${quote(name)} looks like ${what}s, but ${outcome}, since ${cause}. Correct those cells, or set its kind.`;
+}
+
+/** A note on what was fitted. It quotes only what the model stores anyway. */
+export function featureDoubt(feature: Feature, column: Column): string | undefined {
+  const doubt =
+    feature.kind === 'category'
+      ? caseDoubt(feature.categories)
+      : feature.kind === 'number' && feature.format?.name === 'quantity' && column.kind === 'strings'
+        ? unitDoubt(feature.format.units, column)
+        : feature.kind === 'date' && column.kind === 'strings' && feature.format?.name === 'date'
+          ? centuryDoubt(feature.format.lastYear, column)
+          : undefined;
+  return doubt && `Column ${quote(feature.name)}: ${doubt}`;
 }
 
 export function looseSpelling(label: string): string {
   return label.normalize('NFKC').toLowerCase().replace(/\.$/, '');
 }
 
-function unitDoubt({ dictionary, decimal }: StringColumn): string | undefined {
-  const values = dictionary.slice(0, SAMPLE).filter((text) => !isMissingMark(text));
-  const isNumber = (text: string): boolean => numberOf(text, decimal) !== undefined;
-  const others = values.filter((text) => !isNumber(text));
-  const measures = others.map((text) => MEASURE.exec(text)).filter((match) => match && isNumber(match[1]));
-  const units = new Set(measures.map((match) => match?.[2].toLowerCase()));
-  if (values.length < FEWEST_MEASURES || measures.length <= 0.9 * others.length || units.size > 3)
-    return undefined;
-  return `cells such as ${quote(measures[0]?.[0])} have a unit, so they are read as names, not as amounts. To use them as numbers, take the unit out of the cells.`;
-}
-
-function caseDoubt({ dictionary }: StringColumn): string | undefined {
+export function caseDoubt(labels: readonly string[]): string | undefined {
   const firstSpellings = new Map<string, string>();
-  for (const text of dictionary) {
+  for (const text of labels) {
     const loose = looseSpelling(text);
     const first = firstSpellings.get(loose);
     if (first !== undefined && cleanLabel(first) !== cleanLabel(text))
@@ -42,4 +72,33 @@ function caseDoubt({ dictionary }: StringColumn): string | undefined {
     firstSpellings.set(loose, text);
   }
   return undefined;
+}
+
+function unitDoubt(
+  converted: readonly (readonly [string, number])[],
+  { dictionary }: StringColumn,
+): string | undefined {
+  const quantities = dictionary.flatMap((text) => quantityOf(text) ?? quantityOf(text, ',') ?? []);
+  // A zero is the same in any unit.
+  const found = new Set(quantities.filter(({ value }) => value !== 0).map(({ unit }) => unit));
+  const show = (units: readonly string[]): string =>
+    units.map((unit) => (unit ? quote(unit) : 'none')).join(', ');
+  const known = converted.map(([unit]) => unit);
+  const flagged = [...found].filter((unit) => unit && !known.includes(unit));
+  if (flagged.length > 0)
+    return `it mixes units that cannot be converted: ${show([...known, ...flagged])}. Each but the first is kept as a flag beside its number; one unit for all would learn better.`;
+  const bare =
+    found.has('') && !known.includes('')
+      ? ` A number with no unit counts as ${show(known.slice(0, 1))}.`
+      : '';
+  return known.length > 1
+    ? `it mixes the units ${show(known)}, which were converted to the first.${bare}`
+    : bare.trim() || undefined;
+}
+
+function centuryDoubt(lastYear: number | undefined, { dictionary }: StringColumn): string | undefined {
+  const hasShortYear = (text: string): boolean =>
+    !/\d{4}/.test(text) && isDate(text) && /\d\D+\w+\W*\d\d\b/.test(text);
+  if (!lastYear || !dictionary.slice(0, SAMPLE).some(hasShortYear)) return undefined;
+  return `two-digit years are taken for ${lastYear - 99} to ${lastYear}. If that is wrong, write them in full.`;
 }

@@ -1,34 +1,42 @@
 // One cell to its inputs. Tables, single records and exported modules all encode through here.
 
-import { DataError, type Location } from '../core/errors.js';
-import { ambiguityOf, arrayOf, booleanOf, cleanLabel, labelFinder, numberOf, quote } from '../data/cells.js';
-import { dateOf } from '../data/dates.js';
+import { booleanOf, cleanLabel, isMissingMark, labelFinder } from '../data/cells.js';
+import { listOf, vectorOf } from '../data/lists.js';
 import { textEncoder } from './encode-text.js';
 import type { Inputs } from './entries.js';
+import { type Parsed, parseCell } from './formats.js';
+import { farVectorTest } from './outliers.js';
 import {
   type CategoryFeature,
   type DateFeature,
   type Feature,
   type FeatureSpec,
   featureWidth,
+  formatOf,
   loneVector,
   type NumberEncoding,
+  type NumberFeature,
   numberWidth,
+  type Range,
+  type Scaling,
+  scaleItem,
+  type TagsFeature,
   type VectorFeature,
 } from './spec.js';
 
-/** A missing or unseen cell has an encoding and earns a note; an invalid one is an error. */
-export type Outcome = 'known' | 'missing' | 'unseen' | 'invalid';
+/** A cell that is missing, unseen or far from training has an encoding and earns a note; an invalid one is an error. */
+export type Outcome = 'known' | 'missing' | 'unseen' | 'far' | 'invalid';
 
 export type CellEncoder = (cell: unknown, out: Inputs) => Outcome;
 
 /** Keeps a wild value from overflowing float32 in the first layers. */
 export const LARGEST_INPUT = 1e15;
+const UNBOUNDED: Range = [-Infinity, Infinity];
 
 /** An encoder for each feature, which writes at that feature's place among the inputs. */
 export function cellEncoders(spec: Pick<FeatureSpec, 'features'>): CellEncoder[] {
   const lone = loneVector(spec);
-  if (lone) return [vectorEncoder({ ...lone, center: 0, scale: 1 }, 0, 'invalid')];
+  if (lone) return [vectorEncoder(lone, 0)];
   let offset = 0;
   return spec.features.map((feature) => {
     const encoder = cellEncoder(feature, offset);
@@ -37,25 +45,14 @@ export function cellEncoders(spec: Pick<FeatureSpec, 'features'>): CellEncoder[]
   });
 }
 
-export function invalidCell(feature: Feature, cell: unknown, location: Location): DataError {
-  const expected =
-    feature.kind === 'vector'
-      ? `an array of ${feature.length} finite numbers`
-      : feature.kind === 'date'
-        ? 'a date such as 2024-01-31'
-        : 'a finite number';
-  const found =
-    feature.kind === 'vector' && arrayOf(cell) ? `this array of ${arrayOf(cell)?.length}` : quote(cell);
-  const ambiguity = feature.kind === 'number' ? ambiguityOf(cell) : undefined;
-  return new DataError(ambiguity ?? `${found} is not ${expected}; correct the cell.`, location);
-}
-
 function cellEncoder(feature: Feature, offset: number): CellEncoder {
   switch (feature.kind) {
     case 'number':
-      return (cell, out) => writeNumber(feature, numberOf(cell), offset, out);
-    case 'date':
-      return dateEncoder(feature, offset);
+    case 'date': {
+      const [format, write] = [formatOf(feature), scalarWriter(feature, offset)];
+      const conventions = feature.kind === 'date' ? { order: feature.order } : {};
+      return (cell, out) => write(parseCell(cell, format, conventions), out);
+    }
     case 'boolean':
       return (cell, out) => {
         const value = booleanOf(cell);
@@ -66,6 +63,8 @@ function cellEncoder(feature: Feature, offset: number): CellEncoder {
       };
     case 'category':
       return categoryEncoder(feature, offset);
+    case 'tags':
+      return tagsEncoder(feature, offset);
     case 'text': {
       const write = textEncoder(feature, offset);
       return (cell, out) => {
@@ -74,24 +73,60 @@ function cellEncoder(feature: Feature, offset: number): CellEncoder {
       };
     }
     case 'vector':
-      return vectorEncoder(feature, offset, 'missing');
+      return vectorEncoder(feature, offset, feature);
   }
 }
 
-export function writeNumber(
+/** Writes the inputs of a number or a date, once its cell is parsed. */
+export function scalarWriter(
+  feature: NumberFeature | DateFeature,
+  offset: number,
+): (parsed: Parsed, out: Inputs) => Outcome {
+  const { flags = [], takesWords, sentinels, usual: [least, most] = UNBOUNDED } = feature;
+  const { periods = [], clamp } = feature as Partial<DateFeature>;
+  // One shape of object for all features keeps the loop over cells quick.
+  const { fill, scaled, edges, flagsMissing } = feature;
+  const encoding = {
+    fill,
+    scaled: scaled && { center: scaled.center, scale: scaled.scale, clip: scaled.clip ?? 0 },
+    edges,
+    flagsMissing,
+  };
+  const firstCycle = offset + numberWidth(feature);
+  return (parsed, out) => {
+    if (parsed === undefined) return 'invalid';
+    let value = typeof parsed === 'number' ? parsed : parsed.value;
+    const flag = typeof parsed === 'number' ? undefined : flags.indexOf(parsed.flag);
+    if (flag === -1 && !(takesWords && Number.isNaN(value))) return 'invalid';
+    if (sentinels?.includes(value)) value = Number.NaN;
+    writeNumber(encoding, clamp ? Math.min(clamp[1], Math.max(clamp[0], value)) : value, offset, out);
+    if (flag !== undefined && flag >= 0) out.push(firstCycle - flags.length + flag, 1);
+    if (Number.isNaN(value)) return flag === undefined ? 'missing' : flag < 0 ? 'unseen' : 'known';
+    for (let cycle = 0; cycle < periods.length; cycle++) {
+      const angle = (2 * Math.PI * (value % periods[cycle])) / periods[cycle];
+      out.push(firstCycle + 2 * cycle, Math.sin(angle));
+      out.push(firstCycle + 2 * cycle + 1, Math.cos(angle));
+    }
+    return value < least || value > most ? 'far' : 'known';
+  };
+}
+
+export function scaleNumber(value: number, center: number, scale: number, clip = 0): number {
+  const exact = (value - center) * scale;
+  const z = Math.abs(exact) > LARGEST_INPUT ? Math.sign(exact) * LARGEST_INPUT : exact;
+  return clip ? z / Math.sqrt(1 + (z / clip) * (z / clip)) : z;
+}
+
+function writeNumber(
   { fill, scaled, edges, flagsMissing }: NumberEncoding,
-  cell: number | undefined,
+  cell: number,
   offset: number,
   out: Inputs,
-): Outcome {
-  if (cell === undefined) return 'invalid';
+): void {
   const missing = Number.isNaN(cell);
   const value = missing ? fill : cell;
   let at = offset;
-  if (scaled) {
-    const z = Math.max(-LARGEST_INPUT, Math.min(LARGEST_INPUT, (value - scaled.center) * scaled.scale));
-    out.push(at++, scaled.clip ? z / Math.sqrt(1 + (z / scaled.clip) * (z / scaled.clip)) : z);
-  }
+  if (scaled) out.push(at++, scaleNumber(value, scaled.center, scaled.scale, scaled.clip));
   if (edges) {
     for (let bin = 0; bin + 1 < edges.length && value > edges[bin]; bin++) {
       out.push(at + bin, value >= edges[bin + 1] ? 1 : (value - edges[bin]) / (edges[bin + 1] - edges[bin]));
@@ -99,22 +134,6 @@ export function writeNumber(
     at += edges.length - 1;
   }
   if (missing && flagsMissing) out.push(at, 1);
-  return missing ? 'missing' : 'known';
-}
-
-function dateEncoder(feature: DateFeature, offset: number): CellEncoder {
-  const firstCycle = offset + numberWidth(feature);
-  return (cell, out) => {
-    const time = dateOf(cell, feature.order);
-    const outcome = writeNumber(feature, time, offset, out);
-    if (outcome !== 'known') return outcome;
-    feature.periods.forEach((period, cycle) => {
-      const angle = (2 * Math.PI * ((time as number) % period)) / period;
-      out.push(firstCycle + 2 * cycle, Math.sin(angle));
-      out.push(firstCycle + 2 * cycle + 1, Math.cos(angle));
-    });
-    return outcome;
-  };
 }
 
 function categoryEncoder(
@@ -138,23 +157,34 @@ function categoryEncoder(
   };
 }
 
-function vectorEncoder(feature: VectorFeature, offset: number, whenMissing: Outcome): CellEncoder {
+function tagsEncoder({ tags, flagsOther, separator }: TagsFeature, offset: number): CellEncoder {
+  const find = labelFinder(tags);
   return (cell, out) => {
-    const items = arrayOf(cell);
-    if (items === undefined) return cleanLabel(cell) === '' ? whenMissing : 'invalid';
+    const places = listOf(cell, separator).map((tag) => {
+      const place = find(tag);
+      return place < 0 ? tags.length : place;
+    });
+    for (const place of new Set(places.sort((a, b) => a - b))) {
+      if (place < tags.length || flagsOther) out.push(offset + place, 1);
+    }
+    return places.at(-1) === tags.length ? 'unseen' : 'known';
+  };
+}
+
+/** Without `scaling` the vector is the whole row, which its model scales itself, and which cannot be missing. */
+function vectorEncoder(feature: VectorFeature, offset: number, scaling?: Scaling): CellEncoder {
+  const isFar = farVectorTest(feature);
+  const values = new Float32Array(feature.length);
+  return (cell, out) => {
+    const items = vectorOf(cell);
+    if (items === undefined) return scaling && isMissingMark(cleanLabel(cell)) ? 'missing' : 'invalid';
     if (items.length !== feature.length) return 'invalid';
     for (let at = 0; at < items.length; at++) {
       const item = typeof items[at] === 'bigint' ? Number(items[at]) : items[at];
       if (typeof item !== 'number' || !Number.isFinite(Math.fround(item))) return 'invalid';
-      out.push(offset + at, scaleItem(feature, at, Math.fround(item)));
+      values[at] = item;
+      out.push(offset + at, scaling ? scaleItem(scaling, at, values[at]) : values[at]);
     }
-    return 'known';
+    return isFar({ rows: 1, columns: values.length, values }, 0) ? 'far' : 'known';
   };
-}
-
-export function scaleItem({ center, scale }: VectorFeature, at: number, item: number): number {
-  return (
-    (item - (typeof center === 'number' ? center : center[at])) *
-    (typeof scale === 'number' ? scale : scale[at])
-  );
 }

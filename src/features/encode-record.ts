@@ -1,24 +1,32 @@
 import { DataError } from '../core/errors.js';
 import type { Matrix } from '../core/matrix.js';
 import { quote } from '../data/cells.js';
-import { cellEncoders, invalidCell } from './encode-cell.js';
+import { missingTest } from '../data/missing.js';
+import { type Doubt, invalidCell } from './cell-messages.js';
+import { cellEncoders } from './encode-cell.js';
 import { DenseRow, Entries } from './entries.js';
 import type { FeatureSpec } from './spec.js';
 
 /**
- * Encodes one raw record as a matrix of one row, which the next call overwrites. Missing and unseen cells add
- * to `notes`, if given.
+ * Encodes one raw record as a matrix of one row, which the next call overwrites. It tells `onDoubt` of each
+ * cell that earns a note.
  */
-export type RecordEncoder = (record: object, notes?: string[]) => Matrix;
+export type RecordEncoder = (
+  record: object,
+  onDoubt?: (column: string, doubt: Doubt, cell: unknown) => void,
+) => Matrix;
 
-export function recordEncoder(spec: Pick<FeatureSpec, 'features' | 'width' | 'sparse'>): RecordEncoder {
+export function recordEncoder(
+  spec: Pick<FeatureSpec, 'features' | 'width' | 'sparse' | 'missing'>,
+): RecordEncoder {
   const { features, width, sparse } = spec;
   const encoders = cellEncoders(spec);
+  const isMissing = spec.missing && missingTest(spec.missing);
   const entries = new Entries();
   const offsets = new Uint32Array(2);
   const dense = { rows: 1, columns: width, values: new Float32Array(sparse ? 0 : width) };
   const out = sparse ? entries : new DenseRow(dense.values);
-  return (record, notes) => {
+  return (record, onDoubt) => {
     entries.length = 0;
     dense.values.fill(0);
     for (let at = 0; at < features.length; at++) {
@@ -30,12 +38,10 @@ export function recordEncoder(spec: Pick<FeatureSpec, 'features' | 'width' | 'sp
           `the record has no field ${quote(name)}; add it, as null if the value is unknown.`,
         );
       }
-      const outcome = encoders[at](cell, out);
+      const outcome = encoders[at](isMissing?.(cell) ? null : cell, out);
       if (outcome === 'known') continue;
       if (outcome === 'invalid') throw invalidCell(feature, cell, { column: name });
-      const note =
-        outcome === 'missing' ? 'the cell is empty' : `${quote(cell)} is new or was rare in training`;
-      notes?.push(`Column ${quote(name)}: ${note}.`);
+      onDoubt?.(name, outcome, cell);
     }
     if (!sparse) return dense;
     const { indices, values, length } = entries;

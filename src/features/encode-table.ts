@@ -1,34 +1,45 @@
 import { DataError, LimitError } from '../core/errors.js';
 import { copyRow, firstNonFiniteCell, isSparse, type Matrix } from '../core/matrix.js';
-import { quote } from '../data/cells.js';
-import { noSuchColumn, numbersOf, vectorsOf } from '../data/columns.js';
+import { runSync, type Steps } from '../core/steps.js';
+import { noSuchColumn, vectorsOf } from '../data/columns.js';
+import { provenOrder } from '../data/dates.js';
+import { withMissing } from '../data/missing.js';
 import {
   type Column,
   locate,
+  type NumberColumn,
   type StringColumn,
   TABLE_LIMITS,
   type Table,
   type VectorColumn,
 } from '../data/table.js';
-import {
-  type CellEncoder,
-  cellEncoders,
-  invalidCell,
-  type Outcome,
-  scaleItem,
-  writeNumber,
-} from './encode-cell.js';
+import { type CellCount, CellTally, invalidCell } from './cell-messages.js';
+import { type CellEncoder, cellEncoders, type Outcome, scalarWriter, scaleNumber } from './encode-cell.js';
 import { DenseRow, Entries, type Inputs } from './entries.js';
-import { type Feature, type FeatureSpec, featureWidth, loneVector, type VectorFeature } from './spec.js';
+import { type Parsed, parseCell } from './formats.js';
+import { farVectorTest } from './outliers.js';
+import {
+  type DateFeature,
+  type Feature,
+  type FeatureSpec,
+  featureWidth,
+  formatOf,
+  loneVector,
+  type NumberFeature,
+  scaleItem,
+  type VectorFeature,
+} from './spec.js';
 
 export interface Encoded {
   readonly matrix: Matrix;
-  /** One line for each column with empty cells, and one for each with values that training did not see. */
-  readonly notes: string[];
+  /** For each column, its cells that are empty, new, or far from training. */
+  counts(): CellCount[];
 }
 
 type RowWriter = (row: number, out: Inputs) => Outcome;
-type Report = (feature: number, row: number, outcome: Outcome) => void;
+/** Writes rows of a dense matrix for as long as their cells are ordinary, and gives the first row that is not. */
+type RunWriter = (first: number, end: number, out: Float32Array) => number;
+type Report = (feature: number, row: number, outcome: Exclude<Outcome, 'known'>) => void;
 
 /** A dense matrix is written a column at a time within this many rows, which keeps both sides in cache. */
 const ROWS_IN_CACHE = 128;
@@ -39,61 +50,87 @@ const encodersBySpec = new WeakMap<FeatureSpec, CellEncoder[]>();
 
 /** Every row of `table` as the model's inputs. Columns are matched by name. A lone vector column is not copied. */
 export function encodeTable(spec: FeatureSpec, table: Table): Encoded {
+  return runSync(encodeTableInSteps(spec, table));
+}
+
+export function* encodeTableInSteps(spec: FeatureSpec, table: Table): Steps<Encoded> {
   const { features, width, sparse } = spec;
   const { rows } = table;
-  const columns = matchColumns(spec, table);
+  const columns = matchColumns(spec, withMissing(table, spec.missing));
   const lone = loneVector(spec);
-  if (lone && rows > 0) return { matrix: loneMatrix(lone, table, columns[0]), notes: [] };
+  if (lone && rows > 0) {
+    const matrix = loneMatrix(lone, table, columns[0]);
+    return { matrix, counts: () => countFarVectors(lone, matrix, table.rowsBefore) };
+  }
 
   // Chunks of one file share the encoders, whose look-up tables can be large.
   const encoders = encodersBySpec.get(spec) ?? cellEncoders(spec);
   encodersBySpec.set(spec, encoders);
-  let offset = 0;
-  const writers = features.map((feature, at) => {
-    const writer = rowWriter(table, columns[at], feature, encoders[at], offset);
-    offset += featureWidth(feature);
-    return writer;
-  });
-  const tallies = features.map(() => ({ missing: 0, unseen: 0, firstUnseen: 0 }));
+  const writers: RowWriter[] = [];
+  const runWriters: (RunWriter | undefined)[] = [];
+  for (let at = 0, offset = 0; at < features.length; offset += featureWidth(features[at++])) {
+    yield;
+    writers.push(rowWriter(table, columns[at], features[at], encoders[at], offset));
+    runWriters.push(runWriter(features[at], columns[at], offset, width));
+  }
+  const tally = new CellTally(rows, table.rowsBefore);
   const report: Report = (at, row, outcome) => {
-    if (outcome === 'missing') tallies[at].missing++;
-    else if (outcome === 'invalid') {
-      throw invalidCell(features[at], cellAt(columns[at], row), locate(table, features[at].name, row));
-    } else if (tallies[at].unseen++ === 0) tallies[at].firstUnseen = row;
+    const { name } = features[at];
+    if (outcome === 'invalid')
+      throw invalidCell(features[at], cellAt(columns[at], row), locate(table, name, row));
+    tally.add(name, outcome, row, () => cellAt(columns[at], row));
   };
-  const matrix = (sparse ? writeSparse : writeDense)(table, width, writers, report);
-
-  const notes = tallies.flatMap(({ missing, unseen, firstUnseen }, at) => {
-    const lines = [];
-    if (missing > 0) lines.push(`${missing} of ${rows} cells are empty`);
-    if (unseen > 0) {
-      const example = quote(cellAt(columns[at], firstUnseen));
-      lines.push(`${unseen} of ${rows} cells are new or were rare in training, such as ${example}`);
-    }
-    return lines.map((line) => `Column ${quote(features[at].name)}: ${line}.`);
-  });
-  return { matrix, notes };
+  const matrix = yield* sparse
+    ? writeSparse(table, width, writers, report)
+    : writeDense(table, width, writers, runWriters, report);
+  return { matrix, counts: () => tally.counts() };
 }
 
-function writeDense(table: Table, width: number, writers: readonly RowWriter[], report: Report): Matrix {
+/** The rows of a lone vector column that are far from training. */
+export function countFarVectors(feature: VectorFeature, matrix: Matrix, rowsBefore?: number): CellCount[] {
+  const isFar = farVectorTest(feature);
+  const tally = new CellTally(matrix.rows, rowsBefore);
+  for (let row = 0; row < matrix.rows; row++)
+    if (isFar(matrix, row)) tally.add(feature.name, 'far', row, () => undefined);
+  return tally.counts();
+}
+
+function* writeDense(
+  table: Table,
+  width: number,
+  writers: readonly RowWriter[],
+  runWriters: readonly (RunWriter | undefined)[],
+  report: Report,
+): Steps<Matrix> {
   const { rows } = table;
   if (rows * width > TABLE_LIMITS.values) throw tooLarge(table, width);
   const out = new DenseRow(new Float32Array(rows * width));
-  for (let first = 0; first < rows; first += ROWS_IN_CACHE) {
-    const end = Math.min(rows, first + ROWS_IN_CACHE);
+  const writeRows = (first: number, end: number): void => {
     for (let at = 0; at < writers.length; at++) {
       const write = writers[at];
+      const writeRun = runWriters[at];
       for (let row = first; row < end; row++) {
+        if (writeRun) row = writeRun(row, end, out.values);
+        if (row === end) break;
         out.start = row * width;
         const outcome = write(row, out);
         if (outcome !== 'known') report(at, row, outcome);
       }
     }
+  };
+  for (let first = 0; first < rows; first += ROWS_IN_CACHE) {
+    writeRows(first, Math.min(rows, first + ROWS_IN_CACHE));
+    yield;
   }
   return { rows, columns: width, values: out.values };
 }
 
-function writeSparse(table: Table, width: number, writers: readonly RowWriter[], report: Report): Matrix {
+function* writeSparse(
+  table: Table,
+  width: number,
+  writers: readonly RowWriter[],
+  report: Report,
+): Steps<Matrix> {
   const { rows } = table;
   const out = new Entries();
   const offsets = new Uint32Array(rows + 1);
@@ -108,6 +145,7 @@ function writeSparse(table: Table, width: number, writers: readonly RowWriter[],
       if (expected > TABLE_LIMITS.values) throw tooLarge(table, width);
       out.reserve(expected);
     }
+    if (row % 16 === 0) yield;
   }
   const { indices, values, length } = out;
   return {
@@ -165,29 +203,70 @@ function rowWriter(
 ): RowWriter {
   if (feature.kind === 'vector')
     return vectorWriter(feature, checkedVectors(feature, table, column), encode, offset);
-  if (feature.kind === 'number' && column.kind !== 'vectors') {
-    const numbers = numbersOf(table, column);
-    return (row, out) => writeNumber(feature, numbers[row], offset, out);
-  }
+  if ((feature.kind === 'number' || feature.kind === 'date') && column.kind !== 'vectors')
+    return scalarRowWriter(feature, column, offset);
   if (column.kind === 'strings' && 2 * column.dictionary.length < table.rows)
     return repeatWriter(column, encode);
   return (row, out) => encode(cellAt(column, row), out);
 }
 
+/** Most cells of most tables are plain numbers within their usual range, which one tight loop writes. */
+function runWriter(feature: Feature, column: Column, offset: number, width: number): RunWriter | undefined {
+  if (feature.kind !== 'number' || column.kind !== 'numbers') return undefined;
+  const { scaled, usual, edges, sentinels } = feature;
+  if (!scaled || !usual || edges || sentinels) return undefined;
+  const [{ values }, { center, scale, clip = 0 }, [least, most]] = [column, scaled, usual];
+  return (first, end, out) => {
+    for (let row = first; row < end; row++) {
+      const value = values[row];
+      if (!(value >= least && value <= most)) return row;
+      out[row * width + offset] = scaleNumber(value, center, scale, clip);
+    }
+    return end;
+  };
+}
+
+function scalarRowWriter(
+  feature: NumberFeature | DateFeature,
+  column: NumberColumn | StringColumn,
+  offset: number,
+): RowWriter {
+  const [format, write] = [formatOf(feature), scalarWriter(feature, offset)];
+  if (column.kind === 'numbers') {
+    const { values } = column;
+    if (feature.kind === 'date') return (row, out) => write(parseCell(cellAt(column, row), format), out);
+    return (row, out) => write(Math.abs(values[row]) === Infinity ? undefined : values[row], out);
+  }
+  const { codes, dictionary, decimal, origin } = column;
+  // Where training did not show whether the day or the month comes first, this column may.
+  const order = feature.kind === 'date' ? (feature.order ?? provenOrder(dictionary)) : undefined;
+  const parsed = new Array<Parsed>(dictionary.length);
+  return (row, out) => {
+    const code = codes[row];
+    if (code < 0) return write(Number.NaN, out);
+    const text = dictionary[code];
+    parsed[code] ??= parseCell(origin === 'booleans' ? text === 'true' : text, format, { decimal, order });
+    return write(parsed[code], out);
+  };
+}
+
 /** Encodes each distinct value once, and copies its entries to the rows that hold it. */
 function repeatWriter({ codes, dictionary }: StringColumn, encode: CellEncoder): RowWriter {
   const encoded = new Entries();
-  const starts = new Uint32Array(dictionary.length + 2);
-  const outcomes = [null, ...dictionary].map((cell, slot) => {
-    const outcome = encode(cell, encoded);
-    starts[slot + 1] = encoded.length;
-    return outcome;
-  });
-  const { indices, values } = encoded;
+  const [starts, ends] = [0, 0].map(() => new Uint32Array(dictionary.length + 1));
+  const outcomes = new Array<Outcome | undefined>(dictionary.length + 1).fill(undefined);
   return (row, out) => {
     const slot = codes[row] + 1;
-    for (let entry = starts[slot]; entry < starts[slot + 1]; entry++) out.push(indices[entry], values[entry]);
-    return outcomes[slot];
+    let outcome = outcomes[slot];
+    if (outcome === undefined) {
+      starts[slot] = encoded.length;
+      outcome = encode(dictionary[slot - 1] ?? null, encoded);
+      outcomes[slot] = outcome;
+      ends[slot] = encoded.length;
+    }
+    const { indices, values } = encoded;
+    for (let entry = starts[slot]; entry < ends[slot]; entry++) out.push(indices[entry], values[entry]);
+    return outcome;
   };
 }
 
@@ -200,11 +279,12 @@ function vectorWriter(
   const { values: matrix, missing } = column;
   if (isSparse(matrix) && feature.center === 0) {
     const { offsets, indices, values } = matrix;
+    const isFar = farVectorTest(feature);
     return (row, out) => {
       for (let entry = offsets[row]; entry < offsets[row + 1]; entry++) {
         out.push(offset + indices[entry], scaleItem(feature, indices[entry], values[entry]));
       }
-      return 'known';
+      return isFar(matrix, row) ? 'far' : 'known';
     };
   }
   const items = new Float32Array(matrix.columns);

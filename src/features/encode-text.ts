@@ -1,37 +1,30 @@
+import { hashText, randomBits } from '../core/random.js';
 import type { Inputs } from './entries.js';
-import type { TextFeature } from './spec.js';
+import type { HashedTerms, TextFeature } from './spec.js';
+import { piecesOf, wordsOf } from './tokens.js';
 
-// Chinese and Japanese put no spaces between words, so each character is a word, and pairs of words do the rest.
-const TOKEN =
-  /[a-z0-9]+(?![^\0-\x7f])|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}])+|[\p{Extended_Pictographic}\p{Sc}?!%]/gu;
 const CACHED_WORDS = 100_000;
 
-export function wordsOf(text: string): string[] {
-  return text.normalize('NFKC').toLowerCase().match(TOKEN) ?? [];
+interface WordTerms {
+  readonly hash: number;
+  /** Its place among the readable words, and its input; -1 for none. */
+  readonly readable: number;
+  readonly input: number;
+  readonly pieces: readonly number[];
 }
 
-export function piecesOf(word: string, lengths: readonly number[]): string[] {
-  const characters = [' ', ...word, ' '];
-  const pieces: string[] = [];
-  // The word itself says all there is to say of one character.
-  if (characters.length === 3) return pieces;
-  for (let start = 0; start < characters.length; start++) {
-    let piece = '';
-    for (let end = start; end < characters.length && end - start < lengths[lengths.length - 1]; end++) {
-      piece += characters[end];
-      if (lengths.includes(end - start + 1)) pieces.push(piece);
-    }
-  }
-  return pieces;
-}
+/** The hash of a pair of words, from those of its words. */
+export const hashPair: (first: number, second: number) => number = randomBits;
 
 /**
  * Writes `(1 + ln count) * idf` for each term, and tells whether there was any. Words with their pairs get unit
  * length, and so do pieces.
  */
 export function textEncoder(feature: TextFeature, offset: number): (text: string, out: Inputs) => boolean {
-  const { words, pairs, pieces, pieceLengths, counts, texts } = feature;
-  const firstPiece = words.length + pairs.length;
+  const { words, pairs, pieces, hashedWords, hashedPieces, pieceLengths, counts, texts } = feature;
+  const firstPiece = words.length + pairs.length + (hashedWords?.hashes.length ?? 0);
+  const findWordHash = hashFinder(hashedWords, words.length + pairs.length);
+  const findPieceHash = hashFinder(hashedPieces, firstPiece + pieces.length);
   const wordIds = new Map(words.map((word, id) => [word, id]));
   const pieceIds = new Map(pieces.map((piece, id) => [piece, firstPiece + id]));
   const pairIds = new Map<number, number>();
@@ -45,32 +38,41 @@ export function textEncoder(feature: TextFeature, offset: number): (text: string
   let foundCount = 0;
 
   // Words recur, so each is cut into pieces once.
-  const cache = new Map<string, { id: number; pieces: number[] }>();
-  function lookUp(word: string): { id: number; pieces: number[] } {
+  const cache = new Map<string, WordTerms>();
+  function lookUp(word: string): WordTerms {
     let terms = cache.get(word);
     if (terms === undefined) {
-      const known = piecesOf(word, pieceLengths).flatMap((piece) => pieceIds.get(piece) ?? []);
-      terms = { id: wordIds.get(word) ?? -1, pieces: known };
+      const [hash, readable] = [hashText(word), wordIds.get(word) ?? -1];
+      const known = piecesOf(word, pieceLengths)
+        .map((piece) => pieceIds.get(piece) ?? findPieceHash(hashText(piece)))
+        .filter((id) => id >= 0);
+      terms = { hash, readable, input: readable < 0 ? findWordHash(hash) : readable, pieces: known };
       if (cache.size >= CACHED_WORDS) cache.clear();
       cache.set(word, terms);
     }
     return terms;
   }
 
+  function pairOf(first: WordTerms, second: WordTerms): number {
+    if (first.input < 0 || second.input < 0) return -1;
+    const isReadable = first.readable >= 0 && second.readable >= 0;
+    const id = isReadable ? pairIds.get(first.readable * words.length + second.readable) : undefined;
+    return id ?? findWordHash(hashPair(first.hash, second.hash));
+  }
+
   function count(id: number): void {
-    if (weights[id]++ === 0) found[foundCount++] = id;
+    if (id >= 0 && weights[id]++ === 0) found[foundCount++] = id;
   }
 
   return (text, out) => {
     foundCount = 0;
-    let previous = -1;
-    for (const word of wordsOf(text)) {
-      const { id, pieces } = lookUp(word);
-      if (id >= 0) count(id);
-      const pair = id >= 0 && previous >= 0 ? pairIds.get(previous * words.length + id) : undefined;
-      if (pair !== undefined) count(pair);
-      for (const piece of pieces) count(piece);
-      previous = id;
+    let previous: WordTerms | undefined;
+    for (const word of wordsOf(text, feature)) {
+      const terms = lookUp(word);
+      count(terms.input);
+      if (previous) count(pairOf(previous, terms));
+      for (const piece of terms.pieces) count(piece);
+      previous = terms;
     }
     found.subarray(0, foundCount).sort();
     let wordSquares = 0;
@@ -89,4 +91,11 @@ export function textEncoder(feature: TextFeature, offset: number): (text: string
     }
     return foundCount > 0;
   };
+}
+
+/** Gives the input of a term by its hash, or -1. */
+function hashFinder(terms: HashedTerms | undefined, first: number): (hash: number) => number {
+  if (!terms) return () => -1;
+  const ids = new Map(terms.hashes.map((hash, at) => [hash, first + at]));
+  return (hash) => ids.get(hash % terms.range) ?? -1;
 }

@@ -1,3 +1,4 @@
+import { usualRange } from './outliers.js';
 import type { NumberEncoding } from './spec.js';
 
 /**
@@ -22,8 +23,8 @@ export function fitNumbers(
   rows: Uint32Array,
   scheme: NumberScheme,
   bins: number,
+  { count, mean, deviation, least, most } = moments(values, rows),
 ): NumberEncoding | 'empty' | 'constant' | 'overflowing' {
-  const { count, mean, deviation, least, most } = moments(values, rows);
   if (count === 0) return 'empty';
   if (Math.max(-least, most) > LARGEST_NUMBER) return 'overflowing';
   const flagsMissing = count < rows.length;
@@ -31,8 +32,8 @@ export function fitNumbers(
     // Such as a column of ticks and blanks: whether the cell is filled is all that it says.
     return flagsMissing ? { fill: least, flagsMissing } : 'constant';
   }
-  if (scheme === 'standard')
-    return { fill: mean, scaled: { center: mean, scale: 1 / deviation }, flagsMissing };
+  const common = { flagsMissing, usual: usualRange(least, most, mean, count) };
+  if (scheme === 'standard') return { fill: mean, scaled: { center: mean, scale: 1 / deviation }, ...common };
 
   const sorted = sortedSample(values, rows, count);
   sorted[0] = least;
@@ -42,14 +43,14 @@ export function fitNumbers(
   const spread =
     range > ROUNDING * Math.abs(median) && Number.isFinite(1 / range) ? range : most / 2 - least / 2;
   const scaled = { center: median, scale: 1 / spread, clip: CLIP };
-  if (scheme === 'robust') return { fill: median, scaled, flagsMissing };
+  if (scheme === 'robust') return { fill: median, scaled, ...common };
   const edges = binEdges(sorted, bins);
-  if (scheme === 'bins') return { fill: median, edges, flagsMissing };
+  if (scheme === 'bins') return { fill: median, edges, ...common };
   const isFine = sorted.filter((value, at) => value !== sorted[at - 1]).length > FEW_VALUES;
-  return { fill: median, scaled, ...(isFine && edges.length > 2 && { edges }), flagsMissing };
+  return { fill: median, scaled, ...(isFine && edges.length > 2 && { edges }), ...common };
 }
 
-function moments(
+export function moments(
   values: Float64Array,
   rows: Uint32Array,
 ): Record<'count' | 'mean' | 'deviation' | 'least' | 'most', number> {

@@ -1,6 +1,9 @@
 import { type DenseMatrix, isSparse, type Matrix, type SparseMatrix } from '../core/matrix.js';
-import type { VectorColumn } from '../data/table.js';
-import type { Scaling } from './spec.js';
+import { sampleRows } from '../core/sample.js';
+import { vectorOf } from '../data/lists.js';
+import type { Column, VectorColumn } from '../data/table.js';
+import { fitUsualVectors } from './outliers.js';
+import type { Scaling, VectorFeature } from './spec.js';
 
 /**
  * For dense vectors of floats. `standard`: each item gets mean 0 and deviation 1. `shared`: each gets mean 0,
@@ -14,9 +17,19 @@ const ROUNDING = 1e-7;
 const SAMPLE_ROWS = 256;
 const UNSCALED: Scaling = { center: 0, scale: 1 };
 
-export function fitScaling(column: VectorColumn, rows: Uint32Array, scheme: VectorScheme): Scaling {
-  const { values: matrix, image, missing } = column;
+export function fitVector(column: VectorColumn, rows: Uint32Array, scheme: VectorScheme): VectorFeature {
+  const { name, values, image, missing } = column;
   const present = missing ? rows.filter((row) => !missing[row]) : rows;
+  const scaling = fitScaling(column, present, scheme);
+  const usual = fitUsualVectors(values, present, scaling, image !== undefined);
+  return { kind: 'vector', name, length: values.columns, ...scaling, ...(image && { image }), ...usual };
+}
+
+function fitScaling(
+  { values: matrix, image }: VectorColumn,
+  present: Uint32Array,
+  scheme: VectorScheme,
+): Scaling {
   if (image) return { center: scheme === 'shared' ? brightCenter(matrix, present) : 0, scale: 1 / 255 };
   if (scheme === 'none') return UNSCALED;
   if (present.length === 0) return UNSCALED;
@@ -28,15 +41,24 @@ export function fitScaling(column: VectorColumn, rows: Uint32Array, scheme: Vect
 }
 
 /** Whether a vector is long, and its items range about equally far, as in an embedding and unlike a row of a table. */
-export function itemsAlike({ values: matrix, image }: VectorColumn, rows: Uint32Array): boolean {
-  if (image || isSparse(matrix)) return true;
-  if (matrix.columns < 64) return false;
-  const sample = sampleOf(matrix, rows);
-  const ranges = Float64Array.from({ length: matrix.columns }, (_, at) => {
+export function itemsAlike(column: Column, rows: Uint32Array): boolean {
+  const sample = sampleVectors(column, rows);
+  if (!sample) return true;
+  const length = sample[0]?.length ?? 0;
+  if (length < 64) return false;
+  const ranges = Float64Array.from({ length }, (_, at) => {
     const items = sample.map((row) => row[at]);
     return Math.max(...items) - Math.min(...items);
   }).sort();
   return 8 * ranges[ranges.length >> 1] >= ranges[ranges.length - 1];
+}
+
+/** Some of a column's vectors, unless they are images or sparse. */
+function sampleVectors(column: Column, rows: Uint32Array): ArrayLike<number>[] | undefined {
+  if (column.kind === 'vectors')
+    return column.image || isSparse(column.values) ? undefined : sampleOf(column.values, rows);
+  const texts = column.kind === 'strings' ? column.dictionary.slice(0, SAMPLE_ROWS) : [];
+  return texts.map((text) => vectorOf(text) as ArrayLike<number>).filter(Boolean);
 }
 
 /** The mean image, as a bright one would swamp what differs. Dark images keep their zeros, which kernels skip. */
@@ -50,11 +72,9 @@ function brightCenter(matrix: Matrix, rows: Uint32Array): Scaling['center'] {
 }
 
 function sampleOf({ columns, values }: DenseMatrix, rows: Uint32Array): ArrayLike<number>[] {
-  const count = Math.min(rows.length, SAMPLE_ROWS);
-  return Array.from({ length: count }, (_, at) => {
-    const row = rows[Math.floor((at * rows.length) / count)];
-    return values.subarray(row * columns, (row + 1) * columns);
-  });
+  return Array.from(sampleRows(rows, SAMPLE_ROWS), (row) =>
+    values.subarray(row * columns, (row + 1) * columns),
+  );
 }
 
 function largestByte({ columns, values }: DenseMatrix, rows: Uint32Array): number {

@@ -2,6 +2,9 @@
 
 import type { DateOrder } from '../data/dates.js';
 import type { ImageShape } from '../data/table.js';
+import type { CellFormat } from './formats.js';
+
+export type Range = readonly [least: number, most: number];
 
 interface NamedFeature {
   /** The column that it reads. */
@@ -10,7 +13,7 @@ interface NamedFeature {
   readonly optional?: boolean;
 }
 
-/** Inputs, in order: the scaled number, one for each bin, and the missing flag; each only if present. */
+/** Inputs, in order: the scaled number, one for each bin, the missing flag, and `flags`; each only if present. */
 export interface NumberEncoding {
   /** Stands in for a missing cell. */
   readonly fill: number;
@@ -19,6 +22,16 @@ export interface NumberEncoding {
   /** Bin `i` rises from 0 at `edges[i]` to 1 at `edges[i + 1]`. */
   readonly edges?: readonly number[];
   readonly flagsMissing: boolean;
+  /** How cells are written, if not as plain numbers. A date without one is of format version 1. */
+  readonly format?: CellFormat;
+  /** Words such as `pending`, the bounds `<` and `>`, and units that cannot be converted. */
+  readonly flags?: readonly string[];
+  /** Training had words among the numbers, so a new word counts as missing and is no error. */
+  readonly takesWords?: boolean;
+  /** Values that stand for a missing cell, such as -999. */
+  readonly sentinels?: readonly number[];
+  /** A value outside this earns a note. */
+  readonly usual?: Range;
 }
 
 export interface NumberFeature extends NamedFeature, NumberEncoding {
@@ -31,6 +44,8 @@ export interface DateFeature extends NamedFeature, NumberEncoding {
   /** How to read `01/02/2024`. Absent when training saw no such dates. */
   readonly order?: DateOrder;
   readonly periods: readonly number[];
+  /** The time as a number stops at these. The sines and cosines go on. */
+  readonly clamp?: Range;
 }
 
 /** One input: 1 for true, -1 for false, 0 for missing. */
@@ -46,7 +61,22 @@ export interface CategoryFeature extends NamedFeature {
   readonly flagsMissing: boolean;
 }
 
-/** TF-IDF of the words, then the pairs of words, then the pieces of words. */
+/** One input for each tag that a cell may list, then one for any other if flagged. */
+export interface TagsFeature extends NamedFeature {
+  readonly kind: 'tags';
+  readonly tags: readonly string[];
+  readonly flagsOther: boolean;
+  /** What parts the tags of a cell that has no brackets. */
+  readonly separator: string;
+}
+
+/** Terms that are stored as hashes alone: `hashes` rise, and each is below `range`. */
+export interface HashedTerms {
+  readonly range: number;
+  readonly hashes: readonly number[];
+}
+
+/** TF-IDF of `words`, `pairs` and `hashedWords`, and then of `pieces` and `hashedPieces`. */
 export interface TextFeature extends NamedFeature {
   readonly kind: 'text';
   readonly words: readonly string[];
@@ -55,6 +85,12 @@ export interface TextFeature extends NamedFeature {
   /** Character n-grams of a word that has a space at each end. */
   readonly pieces: readonly string[];
   readonly pieceLengths: readonly number[];
+  /** Rare words and pairs of words, and rare pieces. */
+  readonly hashedWords?: HashedTerms;
+  readonly hashedPieces?: HashedTerms;
+  /** Whether faces such as `:)` are words, and whether addresses and long numbers become placeholders. */
+  readonly emoticons?: boolean;
+  readonly placeholders?: boolean;
   /** For each input, the number of training texts that held it, out of `texts`. */
   readonly counts: readonly number[];
   readonly texts: number;
@@ -71,10 +107,20 @@ export interface VectorFeature extends NamedFeature, Scaling {
   readonly kind: 'vector';
   readonly length: number;
   readonly image?: ImageShape;
+  /** A vector outside these earns a note: a range for each item of a short one, or else for its root mean square. */
+  readonly usualItems?: readonly Range[];
+  readonly usualSize?: { readonly raw: Range; readonly scaled: Range };
 }
 
 export type Feature =
-  NumberFeature | DateFeature | BooleanFeature | CategoryFeature | TextFeature | VectorFeature;
+  NumberFeature | DateFeature | BooleanFeature | CategoryFeature | TagsFeature | TextFeature | VectorFeature;
+
+export interface LeftOut {
+  readonly name: string;
+  readonly reason: string;
+  /** The user asked for it. */
+  readonly isIgnored?: boolean;
+}
 
 export interface FeatureSpec {
   readonly features: readonly Feature[];
@@ -84,10 +130,12 @@ export interface FeatureSpec {
   readonly sparse: boolean;
   /** What the model's graph does to the encoded row before its first layer. */
   readonly scaling?: Scaling;
-  readonly leftOut: readonly { readonly name: string; readonly reason: string }[];
+  readonly leftOut: readonly LeftOut[];
   /** Every column of the training table, targets included, in order. */
   readonly columns: readonly string[];
   readonly headerless?: boolean;
+  /** The user's own spellings of a missing cell. */
+  readonly missing?: readonly string[];
 }
 
 export function featureWidth(feature: Feature): number {
@@ -100,6 +148,8 @@ export function featureWidth(feature: Feature): number {
       return 1;
     case 'category':
       return feature.categories.length + Number(feature.flagsOther) + Number(feature.flagsMissing);
+    case 'tags':
+      return feature.tags.length + Number(feature.flagsOther);
     case 'text':
       return feature.counts.length;
     case 'vector':
@@ -107,8 +157,12 @@ export function featureWidth(feature: Feature): number {
   }
 }
 
-export function numberWidth({ scaled, edges, flagsMissing }: NumberEncoding): number {
-  return (scaled ? 1 : 0) + (edges ? edges.length - 1 : 0) + Number(flagsMissing);
+export function numberWidth({ scaled, edges, flagsMissing, flags }: NumberEncoding): number {
+  return (scaled ? 1 : 0) + (edges ? edges.length - 1 : 0) + Number(flagsMissing) + (flags?.length ?? 0);
+}
+
+export function formatOf({ kind, format }: NumberFeature | DateFeature): CellFormat {
+  return format ?? { name: kind === 'date' ? 'utc-date' : 'number' };
 }
 
 /**
@@ -117,4 +171,11 @@ export function numberWidth({ scaled, edges, flagsMissing }: NumberEncoding): nu
  */
 export function loneVector({ features }: Pick<FeatureSpec, 'features'>): VectorFeature | undefined {
   return features.length === 1 && features[0].kind === 'vector' ? features[0] : undefined;
+}
+
+export function scaleItem({ center, scale }: Scaling, at: number, item: number): number {
+  return (
+    (item - (typeof center === 'number' ? center : center[at])) *
+    (typeof scale === 'number' ? scale : scale[at])
+  );
 }

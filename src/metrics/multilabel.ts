@@ -1,45 +1,47 @@
-import type { Logits } from './classification.js';
+import type { Steps } from '../core/steps.js';
+import { forEachRow, type LogitBatches, type Logits } from './classification.js';
 import type { Label, MultilabelEvaluation } from './evaluation.js';
 import { argmaxRow } from './probabilities.js';
-import { classScore, mean, meanRocAuc, ratio, sum } from './scores.js';
+import { RocAuc } from './roc-auc.js';
+import { classScore, mean, ratio, sum } from './scores.js';
 
-interface Tally {
-  readonly hits: number[];
-  readonly predicted: number[];
-  readonly support: number[];
-  readonly exactRows: number;
-  readonly loss: number;
-}
+/** A row's 0s and 1s. Any past the logits' width are labels that the model has never seen, and so never predicts. */
+export type LabelsOf = (row: number) => ArrayLike<number>;
 
-/**
- * Binary cross-entropy and micro F1. `actual` holds a row of 0s and 1s for each row of logits; any further
- * columns are labels that the model has never seen, and so never predicts.
- */
+/** Binary cross-entropy and micro F1. */
 export function scoreMultilabel(
-  logits: Logits,
-  actual: ArrayLike<number>,
+  { rows, columns, values }: Logits,
+  labelsOf: LabelsOf,
   weights?: ArrayLike<number>,
 ): { loss: number; microF1: number } {
-  const counts = tally(logits, actual, weights);
-  return { loss: counts.loss, microF1: microF1(counts) };
+  const tally = new Tally(columns, rows > 0 ? labelsOf(0).length : columns);
+  for (let row = 0; row < rows; row++) tally.add(values, row * columns, labelsOf(row), weights?.[row]);
+  return { loss: tally.loss, microF1: tally.microF1 };
 }
 
-/** `labels` names every column of `actual`; `priors` are the shares of training rows with each label. */
-export function evaluateMultilabel(
-  logits: Logits,
-  actual: ArrayLike<number>,
+/** `labels` names all of a row's 0s and 1s; `priors` are the shares of training rows with each label. */
+export function* evaluateMultilabel(
+  batches: LogitBatches,
+  labelsOf: LabelsOf,
   labels: readonly Label[],
   priors: readonly number[],
-): Omit<MultilabelEvaluation, 'notes'> {
-  const { rows, columns } = logits;
-  const counts = tally(logits, actual);
-  const { hits, predicted, support } = counts;
+): Steps<Omit<MultilabelEvaluation, 'notes'>> {
+  const columns = priors.length;
+  const tally = new Tally(columns, labels.length);
+  const roc = new RocAuc(columns);
+  yield* forEachRow(batches, (values, at, row) => {
+    const actual = labelsOf(row);
+    tally.add(values, at, actual);
+    for (let column = 0; column < columns; column++)
+      if (actual[column]) roc.addPositive(column, values[at + column]);
+  });
+  yield* forEachRow(batches, (values, at, row) => {
+    const actual = labelsOf(row);
+    for (let column = 0; column < columns; column++)
+      if (!actual[column]) roc.addNegative(column, values[at + column]);
+  });
+  const { rows, hits, predicted, support } = tally;
   const classes = labels.map((label, at) => classScore(label, hits[at], predicted[at], support[at]));
-  const rocAuc = meanRocAuc(
-    logits.values,
-    columns,
-    (row, column) => actual[row * labels.length + column] === 1,
-  );
   const commonest = argmaxRow(priors, 0, columns);
   const guessed = priors.flatMap((prior, at) => (prior > 0.5 || at === commonest ? [support[at]] : []));
   const guessLosses = priors.map(
@@ -48,11 +50,11 @@ export function evaluateMultilabel(
   return {
     task: 'multilabel',
     rows,
-    loss: counts.loss,
-    microF1: microF1(counts),
+    loss: tally.loss,
+    microF1: tally.microF1,
     macroF1: mean(classes.map(({ f1 }) => f1)),
-    exactMatch: counts.exactRows / rows,
-    ...(rocAuc === undefined ? {} : { rocAuc }),
+    exactMatch: tally.exactRows / rows,
+    ...roc.mean,
     classes,
     baseline: {
       loss: mean(guessLosses) / rows,
@@ -61,36 +63,46 @@ export function evaluateMultilabel(
   };
 }
 
-function microF1({ hits, predicted, support }: Tally): number {
-  return ratio(2 * sum(hits), sum(predicted) + sum(support));
-}
+class Tally {
+  readonly hits: number[];
+  readonly predicted: number[];
+  readonly support: number[];
+  rows = 0;
+  exactRows = 0;
+  readonly #columns: number;
+  #loss = 0;
+  #weight = 0;
 
-function tally(
-  { rows, columns, values }: Logits,
-  actual: ArrayLike<number>,
-  weights?: ArrayLike<number>,
-): Tally {
-  const width = actual.length / rows;
-  const [hits, predicted, support] = [0, 0, 0].map(() => new Array<number>(width).fill(0));
-  let [exactRows, loss, weight] = [0, 0, 0];
-  for (let row = 0; row < rows; row++) {
-    const rowWeight = weights ? weights[row] : 1;
+  constructor(columns: number, labels: number) {
+    this.#columns = columns;
+    [this.hits, this.predicted, this.support] = [0, 0, 0].map(() => new Array<number>(labels).fill(0));
+  }
+
+  add(values: Float32Array, at: number, actual: ArrayLike<number>, weight = 1): void {
     let exact = true;
-    for (let column = 0; column < width; column++) {
-      const truth = actual[row * width + column];
+    for (let column = 0; column < actual.length; column++) {
+      const truth = actual[column];
       let choice = 0;
-      if (column < columns) {
-        const logit = values[row * columns + column];
-        loss += rowWeight * (Math.max(logit, 0) - logit * truth + Math.log1p(Math.exp(-Math.abs(logit))));
+      if (column < this.#columns) {
+        const logit = values[at + column];
+        this.#loss += weight * (Math.max(logit, 0) - logit * truth + Math.log1p(Math.exp(-Math.abs(logit))));
         choice = Number(logit > 0);
       }
-      hits[column] += choice * truth;
-      predicted[column] += choice;
-      support[column] += truth;
+      this.hits[column] += choice * truth;
+      this.predicted[column] += choice;
+      this.support[column] += truth;
       exact &&= choice === truth;
     }
-    weight += rowWeight;
-    if (exact) exactRows++;
+    this.rows++;
+    this.#weight += weight;
+    if (exact) this.exactRows++;
   }
-  return { hits, predicted, support, exactRows, loss: ratio(loss, weight * columns) };
+
+  get loss(): number {
+    return ratio(this.#loss, this.#weight * this.#columns);
+  }
+
+  get microF1(): number {
+    return ratio(2 * sum(this.hits), sum(this.predicted) + sum(this.support));
+  }
 }

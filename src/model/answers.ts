@@ -3,11 +3,12 @@
 import type { Logits } from '../metrics/classification.js';
 import type { Label } from '../metrics/evaluation.js';
 import { argmaxRow, logistic, softmaxRow } from '../metrics/probabilities.js';
+import { decodeTarget } from '../metrics/regression.js';
 import type { Inputs } from './inputs.js';
 import type { TargetSpec } from './targets.js';
 
 interface Noted {
-  /** Present when the record had empty cells, or values that training did not see. */
+  /** Present when the record had empty cells, or values that are new or far from those of training. */
   readonly notes?: readonly string[];
 }
 
@@ -46,7 +47,7 @@ export function decodeRow(
   const scales = targets.task === 'regress' ? targets.scales : undefined;
   for (let column = 0; column < columns; column++) {
     const value = values[at + column];
-    into[to + column] = scales ? value * scales[column].scale + scales[column].mean : logistic(value);
+    into[to + column] = scales ? decodeTarget(value, scales[column]) : logistic(value);
   }
 }
 

@@ -38,7 +38,7 @@ export type Learner = Pick<
   'backend' | 'data' | 'parameters' | 'output' | 'runEpoch' | 'state' | 'restore' | 'release'
 > & { readonly converged?: boolean };
 
-export function buildLearner(problem: Problem, options: TrainOptions): Learner {
+export async function buildLearner(problem: Problem, options: TrainOptions): Promise<Learner> {
   const { recipe, targets, features, data, split } = problem;
   const loss = buildLoss(recipe, targets.task, options);
   const totalSteps = recipe.epochs * Math.ceil(split.training.length / recipe.batchSize);
@@ -52,7 +52,7 @@ export function buildLearner(problem: Problem, options: TrainOptions): Learner {
     threads: options.threads,
   };
   if (recipe.optimizer !== 'lbfgs')
-    return new Trainer({
+    return Trainer.create({
       ...shared,
       optimizer: buildOptimizer(recipe, options),
       clipNorm: recipe.clipNorm || undefined,

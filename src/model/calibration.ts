@@ -4,6 +4,7 @@ import { tensor } from '../graph/leaves.js';
 import type { Tensor } from '../graph/tensor.js';
 import type { Logits } from '../metrics/classification.js';
 import type { Task } from '../metrics/evaluation.js';
+import type { TargetScale } from '../metrics/regression.js';
 import { sum } from '../metrics/scores.js';
 
 /** The model's outputs are `scale` times the network's, plus an offset for each. */
@@ -29,10 +30,13 @@ const MOST_OUTPUTS = 300_000;
 /**
  * With z the logits and q the baseline's, finds the likeliest `q + scale (z - q) + tilt q`. A scale above 1 undoes
  * label smoothing, one below 1 undoes overfitting, and one near 0 gives the baseline. The tilt undoes the lift that
- * smoothing gives rare classes. `shares` are the classes' in training. In regression, q is 0.
+ * smoothing gives rare classes. `shares` are the classes' in training.
  */
-export function fitCalibration(task: Task, heldOut: HeldOut, shares: readonly number[]): Calibration {
-  if (task === 'regress') return { scale: fitSlope(heldOut), offsets: Array(heldOut.logits.columns).fill(0) };
+export function fitCalibration(
+  task: Exclude<Task, 'regress'>,
+  heldOut: HeldOut,
+  shares: readonly number[],
+): Calibration {
   const baseline = baselineLogits(task, shares);
   const measure = (point: Point): Slopes => slopesAt(point, task, heldOut, baseline);
 
@@ -52,6 +56,37 @@ export function fitCalibration(task: Task, heldOut: HeldOut, shares: readonly nu
     else reach /= 2;
   }
   return { scale: point.scale, offsets: baseline.map((logit) => (1 - point.scale + point.tilt) * logit) };
+}
+
+/**
+ * The exponential of a mean logarithm is a median, which lies below the mean. For a target that is learned as its
+ * logarithm, the offset makes the predictions sum to the targets' own sum (a smearing estimate, after Duan 1983).
+ *
+ * Where the held-out rows `areLater`, their errors are mostly a drift that the final model will have learned. The
+ * outputs then keep their scale, and the offset makes up only for the errors' spread.
+ */
+export function fitRegression(
+  heldOut: HeldOut,
+  targets: readonly TargetScale[],
+  areLater: boolean,
+): Calibration {
+  const { logits, y, weights } = heldOut;
+  const scale = areLater ? 1 : fitSlope(heldOut);
+  const offsets = targets.map(({ log }, column) => {
+    if (!log) return 0;
+    let [actual, predicted, drift] = [0, 0, 0];
+    for (let row = 0, at = column; row < logits.rows; row++, at += logits.columns) {
+      const weight = weights?.[row] ?? 1;
+      const output = areLater ? 0 : scale * logits.values[at];
+      const error = y[at] - scale * logits.values[at];
+      actual += weight * Math.exp(log.scale * (output + error));
+      predicted += weight * Math.exp(log.scale * output);
+      if (areLater) drift += error / logits.rows;
+    }
+    const offset = Math.log(actual / predicted) / log.scale - drift;
+    return Number.isFinite(offset) ? offset : 0;
+  });
+  return { scale, offsets };
 }
 
 /** The logits that give each class its share, whatever the row. */

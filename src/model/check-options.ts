@@ -6,7 +6,17 @@ import { isRecord } from '../data/records.js';
 import { isArrayLike } from './data.js';
 import { Model } from './model.js';
 import { TASKS, type TrainOptions } from './options.js';
-import { ACTIVATIONS, INITS, LOSSES, OPTIMIZERS, PRESETS, SCHEDULES, STEP_PARTS } from './recipe.js';
+import {
+  ACTIVATIONS,
+  INITS,
+  LOSSES,
+  OPTIMIZERS,
+  PRESETS,
+  SCHEDULES,
+  STEP_PARTS,
+  TARGET_TRANSFORMS,
+  TRENDS,
+} from './recipe.js';
 
 /** Throws a `UsageError` unless the value suits the option. Options come from JavaScript too, so it may be anything. */
 type Check = (name: string, value: never) => void;
@@ -33,6 +43,7 @@ const isDistinct = (items: readonly unknown[]): boolean =>
   items.length > 0 && new Set(items.map(cleanLabel)).size === items.length;
 const aFunction = must('a function', isFunction);
 const aBoolean = must('true or false', (value) => typeof value === 'boolean');
+const someData = must('records, a table or { x, y }', (value) => typeof value === 'object' && value !== null);
 const aboveZero = must('a number above 0', (value) => Number.isFinite(value) && (value as number) > 0);
 
 const CHECKS: Record<keyof TrainOptions, Check> = {
@@ -57,12 +68,25 @@ const CHECKS: Record<keyof TrainOptions, Check> = {
         Object.values(value).every((weight) => Number.isFinite(weight) && (weight as number) >= 0)),
   ),
   rowWeights: must('a column name, or an array of numbers', (value) => isText(value) || isArrayLike(value)),
-  test: must('records, a table or { x, y }', (value) => typeof value === 'object' && value !== null),
+  missing: must('a list of texts or numbers', (value) =>
+    isListOf(value, (cell) => isText(cell) || Number.isFinite(cell)),
+  ),
+  redact: aBoolean,
+  split: must('"random", { time: column } or { group: column }', (value) => {
+    const [[key, column] = [], ...others] = isRecord(value) ? Object.entries(value) : [];
+    return (
+      value === 'random' || ((key === 'time' || key === 'group') && isText(column) && others.length === 0)
+    );
+  }),
+  validationData: someData,
+  test: someData,
   folds: must('a whole number of 2 or more', (value) => isWhole(value, 2)),
   validation: checkFraction,
   preset: choice(PRESETS),
   numbers: choice(['standard', 'robust', 'bins', 'both']),
   vectors: choice(['standard', 'shared', 'none']),
+  trend: choice(TRENDS),
+  targetTransform: choice(TARGET_TRANSFORMS),
   hidden: must('a list of whole numbers of 1 or more', (value) =>
     isListOf(value, (width) => isWhole(width, 1)),
   ),
@@ -135,6 +159,8 @@ const CONFLICTS: readonly [applies: (options: TrainOptions) => unknown, idle: Na
     ['validation', 'patience'],
     '`rehearse`, which holds out folds',
   ],
+  [({ validationData }) => validationData, ['validation'], '`validationData`'],
+  [({ validationData, folds }) => validationData && !folds, ['split'], '`validationData`'],
   [({ keepBest, patience }) => keepBest === false && patience, ['patience'], 'a `keepBest` of false'],
   [({ rehearse, from }) => rehearse && from, ['rehearse'], '`from`'],
   [
@@ -155,7 +181,21 @@ const CONFLICTS: readonly [applies: (options: TrainOptions) => unknown, idle: Na
   [({ validation, patience }) => validation === 0 && patience, ['patience'], 'a `validation` of 0'],
   [
     ({ from }) => from,
-    ['hidden', 'networks', 'activation', 'init', 'numbers', 'vectors', 'columns', 'ignore', 'classes'],
+    [
+      'hidden',
+      'networks',
+      'activation',
+      'init',
+      'numbers',
+      'vectors',
+      'trend',
+      'targetTransform',
+      'columns',
+      'ignore',
+      'missing',
+      'redact',
+      'classes',
+    ],
     '`from`, whose network and features are fixed',
   ],
 ];

@@ -1,17 +1,15 @@
 import { DataError, LimitError, UsageError } from '../core/errors.js';
-import { arrayOf, booleanOf, cleanLabel, numberOf, quote } from '../data/cells.js';
+import { arrayOf, booleanOf, cleanLabel, isMissingMark, numberOf, quote } from '../data/cells.js';
+import { countCodes } from '../data/columns.js';
+import { listOf } from '../data/lists.js';
 import type { Column, StringColumn, Table } from '../data/table.js';
+import { fitUnits } from '../features/fit-units.js';
+import type { CellFormat } from '../features/formats.js';
+import { inferReading, readingOfKind } from '../features/infer.js';
 import type { Label, Task } from '../metrics/evaluation.js';
+import { rowNumbers } from '../training/batches.js';
 import type { TargetLayout } from './targets.js';
-import {
-  listsOf,
-  MOST_CLASSES,
-  scalarColumn,
-  splitList,
-  type TruthSpec,
-  targetColumns,
-  vectorItems,
-} from './truth.js';
+import { listsOf, MOST_CLASSES, scalarColumn, type TruthSpec, targetColumns, vectorItems } from './truth.js';
 
 /** Whole numbers with up to this many distinct values are taken for classes. */
 const FEW_VALUES = 30;
@@ -40,21 +38,53 @@ export function chooseTask(
   const layout = layoutOf(table, columns, task);
   if (task === 'regress') {
     if (given.classes) throw new UsageError('Regression has no classes; remove `classes`, or change `task`.');
-    return { task, layout, columns: names };
+    const formats = layout === 'vector' ? [] : columns.map(amountFormat);
+    return { task, layout, columns: names, ...(formats.some(Boolean) && { formats }) };
   }
-  const classes = given.classes?.slice() ?? classesOf(table, columns, layout, task);
+  const separator =
+    task === 'multilabel' && layout === 'cell' && areSpacedLists(columns[0]) ? ' ' : undefined;
+  const classes = given.classes?.slice() ?? classesOf(table, columns, layout, task, separator);
   const location = { file: table.source, column: names[0] };
   if (classes.length > MOST_CLASSES) {
     const problem = `${classes.length} classes are over the limit of ${MOST_CLASSES}; check \`target\`, or for numbers set \`task\` to regress.`;
     throw new LimitError(problem, location);
+  }
+  if (task === 'classify' && !given.classes && classes.length > FEW_VALUES && classes.length >= table.rows) {
+    const problem = `each of the ${table.rows} rows has a class of its own, so there is nothing to learn; check \`target\`.`;
+    if (layout === 'cell' && table.columns.every(({ kind }) => kind !== 'vectors'))
+      throw new DataError(problem, location);
   }
   if (task === 'classify' && !given.classes && classes.length > Math.max(FEW_VALUES, table.rows / 2)) {
     note(
       `${classes.length} classes in ${table.rows} rows leave few rows to learn each from; check \`target\` and \`task\`.`,
     );
   }
+  const mark = classes.find(
+    (label) => typeof label === 'string' && isMissingMark(label) && !/^n(?:one|il)$/i.test(label),
+  );
+  if (mark !== undefined && !given.classes)
+    note(
+      `${quote(mark)} is taken as one of the classes. If it means that a row has no target, name it in \`missing\`.`,
+    );
   if (classes.length === 0) throw new DataError('no row has a label; check `target`.', location);
-  return { task, layout, columns: names, classes };
+  return { task, layout, columns: names, classes, ...(separator && { separator }) };
+}
+
+/** How a target's cells are written, if they have a unit or are lengths of time. */
+function amountFormat(column: Column): CellFormat | null {
+  if (column.kind !== 'strings' || column.origin) return null;
+  const { format } = readingOfKind(column, rowNumbers(column.codes.length), 'number');
+  if (format === 'quantity') return fitUnits(column.dictionary, countCodes(column), column.decimal);
+  return format === 'duration' ? { name: format } : null;
+}
+
+/** Whether spaces alone part the labels: words recur in different cells, and some change places or stand alone. */
+function areSpacedLists(column: Column): boolean {
+  if (column.kind !== 'strings' || column.origin || column.dictionary.some((text) => /[|;,[]/.test(text)))
+    return false;
+  const lists = column.dictionary.map((text) => listOf(text, ' '));
+  const firsts = new Set(lists.map(([first]) => first));
+  return lists.some((list) => list.slice(1).some((label) => firsts.has(label)));
 }
 
 function guessTask(table: Table, columns: readonly Column[], hasClasses: boolean): Choice {
@@ -105,8 +135,11 @@ function guessFromCells(table: Table, column: Column): Choice {
       : scalar.dictionary.map((text) => numberOf(text, scalar.decimal ?? '.'));
   const numbers = cells.filter((cell): cell is number => Number.isFinite(cell));
   const words = cells.filter((cell) => cell === undefined).length;
-  if (numbers.length <= MOSTLY * (numbers.length + words))
-    return { task: 'classify', note: listNote(scalar) };
+  if (numbers.length <= MOSTLY * (numbers.length + words)) {
+    const reading = inferReading(scalar, rowNumbers(table.rows));
+    const areAmounts = reading.kind === 'number' && cells.length > FEW_VALUES;
+    return areAmounts ? { task: 'regress' } : { task: 'classify', note: listNote(scalar) };
+  }
   if (!numbers.every(Number.isInteger)) return { task: 'regress' };
   if (numbers.every((value) => Math.abs(value) <= 1) && numbers.length <= 2) return { task: 'classify' };
   const found = `${quote(column.name)} holds ${numbers.length} distinct whole numbers`;
@@ -126,7 +159,7 @@ function listNote(column: Column): string | undefined {
   if (column.kind !== 'strings') return undefined;
   const classes = new Set(column.dictionary.map(cleanLabel));
   const list = column.dictionary.find((text) => {
-    const labels = splitList(text);
+    const labels = listOf(text, /[|;, ]/);
     return labels.length > 1 && labels.every((label) => classes.has(String(label)));
   });
   return (
@@ -150,13 +183,23 @@ function layoutOf(table: Table, columns: readonly Column[], task: Task): TargetL
   return task !== 'multilabel' || areFlags(vectorItems(table, first).values) ? 'vector' : 'cell';
 }
 
-function classesOf(table: Table, columns: readonly Column[], layout: TargetLayout, task: Task): Label[] {
+function classesOf(
+  table: Table,
+  columns: readonly Column[],
+  layout: TargetLayout,
+  task: Task,
+  separator?: string,
+): Label[] {
   const [first] = columns;
   if (layout === 'columns') return columns.map(({ name }) => name);
   if (layout === 'vector' && first.kind === 'vectors')
     return Array.from({ length: first.values.columns }, (_, at) => at);
-  const labels = listsOf(table, first, task).lists.flat();
-  return sortLabels([...new Map(labels.map((label) => [cleanLabel(label), label])).values()]);
+  const labels = listsOf(table, first, task, separator).lists.flat();
+  const classes = sortLabels([...new Map(labels.map((label) => [cleanLabel(label), label])).values()]);
+  // Files that were joined may spell yes and no in several ways. Each keeps its last spelling in this order.
+  const flags = classes.map(booleanOf);
+  const isYesOrNo = task === 'classify' && flags.every((flag) => flag === 0 || flag === 1);
+  return isYesOrNo ? classes.filter((_, at) => flags.lastIndexOf(flags[at]) === at) : classes;
 }
 
 /** Numbers and numerals by value, then text by code unit: an order that no locale or row order changes. */

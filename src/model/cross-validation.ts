@@ -1,27 +1,19 @@
-import { UsageError } from '../core/errors.js';
 import type { Evaluation, Score } from '../metrics/evaluation.js';
-import { mean, sum } from '../metrics/scores.js';
+import { mean } from '../metrics/scores.js';
 import type { CrossValidation } from './history.js';
+import type { Lesson } from './lesson.js';
 import type { TrainOptions } from './options.js';
-import type { Lesson } from './prepare.js';
-import { foldRows, type Split } from './split.js';
+import type { Split } from './split.js';
 
 /** Scores each fold by `trainAndScore`, which must learn everything, the features included, from the other folds. */
 export async function crossValidate(
-  { spec, truth, given }: Lesson,
+  { splitter, truth, given }: Lesson,
   count: number,
   trainAndScore: (fold: Split) => Promise<Evaluation>,
   onFold: TrainOptions['onFold'],
 ): Promise<CrossValidation> {
-  if (count > truth.rows.length)
-    throw new UsageError(`\`folds\` is ${count}, but there are only ${truth.rows.length} rows; use fewer.`);
   const folds: Score[] = [];
-  for (const fold of foldRows(
-    truth.rows,
-    count,
-    given.seed ?? 0,
-    spec.task === 'classify' ? truth.values : undefined,
-  )) {
+  for (const fold of splitter.folds(truth.rows, count, given.seed ?? 0)) {
     const score = scoreOf(await trainAndScore(fold));
     folds.push(score);
     onFold?.({ fold: folds.length, folds: count, rows: fold.validation.length, score });
@@ -34,7 +26,7 @@ export async function crossValidate(
     ]);
     return Object.fromEntries(entries);
   };
-  return { folds, mean: summary(mean), deviation: summary(sampleDeviation) };
+  return { split: splitter.method, folds, mean: summary(mean), deviation: summary(sampleDeviation) };
 }
 
 function scoreOf(evaluation: Evaluation): Score {
@@ -47,5 +39,5 @@ function scoreOf(evaluation: Evaluation): Score {
 
 function sampleDeviation(values: readonly number[]): number {
   const centre = mean(values);
-  return Math.sqrt(sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1));
+  return Math.hypot(...values.map((value) => value - centre)) / Math.sqrt(values.length - 1);
 }

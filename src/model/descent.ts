@@ -1,5 +1,7 @@
+import { host } from '#host';
 import { DataError, UsageError } from '../core/errors.js';
 import { parseGraph, type StoredGraph, serializeGraph } from '../graph/serialize.js';
+import type { Score } from '../metrics/evaluation.js';
 import { buildLearner, type Learner, takeAverages, toLogits } from './build-step.js';
 import { type Calibration, calibratedGraph } from './calibration.js';
 import { type Checkpoint, fingerprint, writeCheckpoint } from './checkpoint.js';
@@ -18,11 +20,12 @@ interface Best {
   readonly weights: Weights;
   /** On the held-out rows. Without any, the latest weights are the best. */
   readonly loss?: number;
+  readonly score?: Score;
   readonly calibration?: Calibration;
 }
 
 /** What was found before the run, and goes into the model and its checkpoints. */
-export type Findings = Pick<Run, 'notes' | 'calibration' | 'trials' | 'crossValidation'>;
+export type Findings = Pick<Run, 'notes' | 'calibration' | 'trials' | 'validation' | 'crossValidation'>;
 
 /** One run of descent: its epochs, its best weights, when it stops, and its checkpoints. */
 export class Descent {
@@ -35,15 +38,20 @@ export class Descent {
   readonly #validator: Validator | undefined;
   #fingerprint: string | undefined;
   #best: Best | undefined;
+  #lastEpoch: number | undefined;
   /** The epoch that `onEpoch` is hearing of, and whose weights the trainer therefore holds. */
   #reporting: number | undefined;
 
-  constructor(problem: Problem, options: TrainOptions, findings: Findings = { notes: [] }) {
+  static async create(problem: Problem, options: TrainOptions, findings: Findings): Promise<Descent> {
+    return new Descent(problem, await buildLearner(problem, options), options, findings);
+  }
+
+  private constructor(problem: Problem, trainer: Learner, options: TrainOptions, findings: Findings) {
     const { recipe, targets, split } = problem;
     this.#problem = problem;
     this.#options = options;
     this.#findings = findings;
-    this.trainer = buildLearner(problem, options);
+    this.trainer = trainer;
     // Done now, so that a network which cannot be stored is refused before it is trained.
     this.#graph = serializeGraph(toLogits(this.trainer.output, recipe, targets.task));
     if (split.validation.length > 0) this.#validator = new Validator(problem, this.trainer, options);
@@ -66,11 +74,18 @@ export class Descent {
     }
   }
 
+  /** Trains for `epochs` of the recipe's schedule, and returns the latest weights unless it is aborted. */
+  async runFor(epochs: number): Promise<ModelParts | undefined> {
+    this.#lastEpoch = epochs;
+    const model = await this.run();
+    return model.run.ending === 'aborted' ? undefined : model;
+  }
+
   #ending(): Ending | undefined {
     const { epochs, patience } = this.#problem.recipe;
     const done = this.history.length;
     if (this.trainer.converged) return 'converged';
-    if (done >= epochs) return 'finished';
+    if (done >= (this.#lastEpoch ?? epochs)) return 'finished';
     if (patience > 0 && this.#best && done - this.#best.epoch >= patience) return 'early';
     return this.#options.signal?.aborted ? 'aborted' : undefined;
   }
@@ -92,8 +107,10 @@ export class Descent {
     });
     const seconds = (performance.now() - started) / 1000;
     takeAverages(this.trainer, this.#problem.recipe);
+    await host.nextTurn();
     const verdict = await this.#validator?.assess();
     const validation = verdict?.score;
+    await host.nextTurn();
     this.#consider(epoch, verdict);
     // Part of an epoch may give the best weights, but is no point to resume from.
     if (rows < training.length) return;
@@ -126,7 +143,7 @@ export class Descent {
       epoch,
       weights: new Map(this.trainer.parameters.map(({ node }) => [node.name, node.values.slice()])),
       loss: Number.isFinite(loss) ? loss : undefined,
-      calibration: (verdict ?? this.#findings).calibration,
+      ...verdict,
     };
   }
 
@@ -136,8 +153,16 @@ export class Descent {
     return new Model(this.#model('aborted', this.#latest(epoch, verdict)), { backend, threads });
   }
 
-  #model(ending: Ending, { epoch, weights, calibration }: Best = this.#best as Best): ModelParts {
-    const { features, targets, recipe } = this.#problem;
+  #model(ending: Ending, best: Best = this.#best as Best): ModelParts {
+    const { features, targets, recipe, split, method } = this.#problem;
+    const { epoch, weights, score } = best;
+    // What folds found holds for a finished run. Rows that are held out tell of these very weights.
+    const { calibration: planned, validation: expected, ...findings } = this.#findings;
+    const { calibration, validation } = this.#validator
+      ? { ...best, validation: score && { split: method, rows: split.validation.length, folds: 1, score } }
+      : ending === 'aborted'
+        ? { calibration: undefined, validation: undefined }
+        : this.#findings;
     const { nodes, variables } = this.#graph;
     const constants = new Map(variables.map(({ node }) => [node.name, node.values]));
     const seconds = this.history.reduce((total, record) => total + record.seconds, 0);
@@ -147,8 +172,12 @@ export class Descent {
       targets,
       recipe,
       run: {
-        ...this.#findings,
+        ...findings,
         calibration,
+        validation,
+        split: method,
+        ...(ending === 'aborted' &&
+          !this.#validator && { planned: { calibration: planned, validation: expected } }),
         history: [...this.history],
         bestEpoch: epoch,
         ending,
@@ -180,8 +209,9 @@ export class Descent {
     checkSameTensors(state.tensors, this.trainer.state().tensors, 'checkpoint');
     this.trainer.restore(state);
     this.history.push(...model.run.history);
-    const { bestEpoch: epoch, calibration } = model.run;
-    this.#best = { epoch, weights: valuesOf(model), loss: bestLoss, calibration };
+    const { bestEpoch: epoch, calibration, history } = model.run;
+    const score = model.run.validation?.score ?? history[epoch - 1]?.validation;
+    this.#best = { epoch, weights: valuesOf(model), loss: bestLoss, score, calibration };
   }
 
   async #startFrom(model: ModelParts): Promise<void> {

@@ -1,8 +1,9 @@
 // Features leave a lone vector column as it is. These say where it is scaled instead.
 
 import { isSparse, type Matrix } from '../core/matrix.js';
+import type { Steps } from '../core/steps.js';
 import type { Table } from '../data/table.js';
-import { type Encoded, encodeTable } from '../features/encode-table.js';
+import { type Encoded, encodeTableInSteps } from '../features/encode-table.js';
 import { type FeatureSpec, loneVector, type Scaling } from '../features/spec.js';
 
 /** A dense vector is scaled in the graph, so that a large matrix is never copied. */
@@ -23,7 +24,7 @@ export function toGraphInput(features: FeatureSpec, matrix: Matrix): Matrix {
 }
 
 /** A table's rows as the graph's input `x`. */
-export function encodeRows(features: FeatureSpec, table: Table): Encoded {
-  const { matrix, notes } = encodeTable(features, table);
-  return { matrix: toGraphInput(features, matrix), notes };
+export function* encodeRows(features: FeatureSpec, table: Table): Steps<Encoded> {
+  const encoded = yield* encodeTableInSteps(features, table);
+  return { ...encoded, matrix: toGraphInput(features, encoded.matrix) };
 }

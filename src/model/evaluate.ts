@@ -1,20 +1,28 @@
 import { DataError } from '../core/errors.js';
 import { firstNonFinite, type Matrix } from '../core/matrix.js';
+import type { Steps } from '../core/steps.js';
 import { quote } from '../data/cells.js';
+import { withMissing } from '../data/missing.js';
 import type { Table } from '../data/table.js';
+import { describeCount } from '../features/cell-messages.js';
 import { loneVector } from '../features/spec.js';
-import { evaluateClassification, type Logits } from '../metrics/classification.js';
+import { evaluateClassification, type LogitBatches, type Logits } from '../metrics/classification.js';
 import type { Evaluation } from '../metrics/evaluation.js';
 import { evaluateMultilabel } from '../metrics/multilabel.js';
 import { evaluateRegression } from '../metrics/regression.js';
 import type { Predictor, Progress } from '../training/predictor.js';
+import { cautionAbout } from './cautions.js';
 import { type Data, toTable } from './data.js';
 import { encodeRows } from './encode.js';
 import type { ModelParts } from './model-file.js';
 import { outputCount, type TargetSpec } from './targets.js';
-import { pickRows, readTruth, type Truth, wrongWidth } from './truth.js';
+import { labelsAt, pickRows, readTruth, type Truth, wrongWidth } from './truth.js';
 
 type Specs = Pick<ModelParts, 'features' | 'targets'>;
+
+/** An evaluation holds about this many outputs at once, for at most this many rows, and keeps them if there are few. */
+const BATCH = { outputs: 2 ** 18, rows: 4096 };
+const MOST_KEPT_OUTPUTS = 2 ** 22;
 
 /** Rows encoded and ready to be scored. */
 export interface Exam {
@@ -34,14 +42,25 @@ export function readModelTruth(table: Table, targets: TargetSpec): Truth {
   throw wrongWidth(table, targets, truth.width, targets.scales.length);
 }
 
-export function readExam(specs: Specs, data: Data): Exam {
-  const table = toTable(
-    data,
-    matrixNames(specs),
-    specs.features.leftOut.map(({ name }) => name),
+/** Labelled rows as a table, without the columns that the model left out. */
+export function toModelTable(specs: Specs, data: Data): Table {
+  const { leftOut, missing } = specs.features;
+  return withMissing(
+    toTable(
+      data,
+      matrixNames(specs),
+      leftOut.map(({ name }) => name),
+    ),
+    missing,
   );
+}
+
+/** `describe` words the notes on cells. */
+export function* readExam(specs: Specs, data: Data, describe = describeCount): Steps<Exam> {
+  const table = toModelTable(specs, data);
   if (table.rows === 0) throw new DataError('there are no rows to evaluate.', { file: table.source });
-  const { matrix: x, notes } = encodeRows(specs.features, table);
+  const { matrix: x, counts } = yield* encodeRows(specs.features, table);
+  const notes = counts().map((count) => describe(count));
   const truth = readModelTruth(table, specs.targets);
   const { rows, unseen } = truth;
   if (rows.length === 0)
@@ -79,52 +98,53 @@ export function logitsOf(
   );
 }
 
-export function evaluateExam(
+export function* evaluateExam(
   targets: TargetSpec,
   predictor: Predictor,
   { x, truth, notes }: Exam,
-): Evaluation {
-  const logits = logitsOf(
-    predictor,
-    outputCount(targets),
-    x,
-    truth.rows.length < x.rows ? truth.rows : undefined,
-  );
-  return evaluateLogits(targets, logits, { truth, notes });
+): Steps<Evaluation> {
+  const [{ rows }, columns] = [truth, outputCount(targets)];
+  const size = Math.min(BATCH.rows, Math.ceil(BATCH.outputs / columns));
+  const kept: Logits[] = [];
+  function* batches(): Generator<Logits> {
+    for (let batch = 0; batch * size < rows.length; batch++) {
+      const logits =
+        kept[batch] ?? logitsOf(predictor, columns, x, rows.subarray(batch * size, (batch + 1) * size));
+      if (rows.length * columns <= MOST_KEPT_OUTPUTS) kept[batch] = logits;
+      yield logits;
+    }
+  }
+  yield* predictor.prepare(x, rows.subarray(0, size));
+  return yield* evaluateLogits(targets, batches, { truth, notes });
 }
 
-/** `logits` has a row for each of `truth.rows`. */
-export function evaluateLogits(
+/** `batches` has a row for each of `truth.rows`. */
+export function* evaluateLogits(
   targets: TargetSpec,
-  logits: Logits,
+  batches: LogitBatches,
   { truth, notes }: Omit<Exam, 'x'>,
-): Evaluation {
-  const actual = pickRows(truth.values, truth.width, truth.rows);
-  const figures =
-    targets.task === 'regress'
-      ? evaluateRegression(logits, actual, targets.scales)
-      : (targets.task === 'classify' ? evaluateClassification : evaluateMultilabel)(
-          logits,
-          actual,
-          [...targets.classes, ...truth.unseen],
-          targets.priors,
-        );
-  const evaluation = { ...figures, notes };
-  const guessing = guessingNote(evaluation);
-  return guessing ? { ...evaluation, notes: [...notes, guessing] } : evaluation;
+): Steps<Evaluation> {
+  const figures = yield* figuresOf(targets, batches, truth);
+  const caution = cautionAbout({ ...figures, notes });
+  return { ...figures, notes: caution ? [...notes, caution] : notes };
 }
 
-/** A model beats guessing if its loss is clearly lower, or its main figure is higher by more than chance. */
-function guessingNote(evaluation: Evaluation): string | undefined {
-  if (evaluation.loss < 0.98 * evaluation.baseline.loss) return undefined;
-  const [name, own, guess] =
-    evaluation.task === 'regress'
-      ? ['RMSE', evaluation.rmse, evaluation.baseline.rmse]
-      : evaluation.task === 'classify'
-        ? ['accuracy', evaluation.accuracy, evaluation.baseline.accuracy]
-        : ['micro F1', evaluation.microF1, evaluation.baseline.microF1];
-  if (evaluation.task !== 'regress' && own > guess + 2 * Math.sqrt((guess * (1 - guess)) / evaluation.rows))
-    return undefined;
-  const [ownShown, guessShown] = [own, guess].map((figure) => Number(figure.toPrecision(3)));
-  return `The model is no better than guessing: ${name} ${ownShown}, beside a baseline of ${guessShown}. Check the target and the columns, or try another \`lr\` or more \`epochs\`.`;
+type Figures<Each = Evaluation> = Each extends Evaluation ? Omit<Each, 'notes'> : never;
+
+function* figuresOf(targets: TargetSpec, batches: LogitBatches, truth: Truth): Steps<Figures> {
+  const { rows, width } = truth;
+  if (targets.task === 'regress') {
+    const outputs = { rows: rows.length, columns: width, values: new Float32Array(rows.length * width) };
+    let filled = 0;
+    for (const { values } of batches()) {
+      outputs.values.set(values, filled);
+      filled += values.length;
+      yield;
+    }
+    return evaluateRegression(outputs, pickRows(truth.values, width, rows), targets.scales);
+  }
+  const labels = [...targets.classes, ...truth.unseen];
+  return targets.task === 'classify'
+    ? yield* evaluateClassification(batches, pickRows(truth.values, 1, rows), labels, targets.priors)
+    : yield* evaluateMultilabel(batches, labelsAt(truth, rows), labels, targets.priors);
 }

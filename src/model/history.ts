@@ -1,6 +1,7 @@
 import type { Score } from '../metrics/evaluation.js';
 import type { Calibration } from './calibration.js';
 import type { Recipe } from './recipe.js';
+import type { SplitMethod } from './splitter.js';
 
 export interface EpochRecord {
   /** Counts from 1. */
@@ -22,19 +23,36 @@ export interface Progress {
   /** The rows done in this epoch, out of `rowsPerEpoch`. */
   readonly rows: number;
   readonly rowsPerEpoch: number;
+  /** Set in the second run of a split by time, which learns from the latest rows too. */
+  readonly refit?: boolean;
 }
 
 /** Why training ended: the last epoch, the patience ran out, L-BFGS found the optimum, or the signal fired. */
 export type Ending = 'finished' | 'early' | 'converged' | 'aborted';
 
 /** One recipe of a rehearsal, with its score on `rows` held-out rows. */
-export interface Trial extends Pick<Recipe, 'numbers' | 'hidden' | 'optimizer' | 'epochs' | 'weightDecay'> {
+export interface Trial
+  extends Pick<
+    Recipe,
+    'numbers' | 'trend' | 'targetTransform' | 'hidden' | 'optimizer' | 'epochs' | 'weightDecay'
+  > {
   readonly rows: number;
   readonly validation: Score;
 }
 
+/** The score on rows that were not trained on when it was taken. */
+export interface Validation {
+  readonly split: SplitMethod;
+  readonly rows: number;
+  /** How many folds those rows were in; 1 for a hold-out. */
+  readonly folds: number;
+  readonly score: Score;
+}
+
 /** Each fold's score from a model that never saw it, with their mean and sample standard deviation. */
 export interface CrossValidation {
+  /** Absent in models of format version 1, whose folds were drawn at random. */
+  readonly split?: SplitMethod;
   readonly folds: readonly Score[];
   readonly mean: Score;
   readonly deviation: Score;
@@ -56,6 +74,10 @@ export interface Run {
   readonly ending: Ending;
   /** The graph applies it already. */
   readonly calibration?: Calibration;
+  /** In an unfinished run: what folds found for the finished one, which does not hold for it yet. */
+  readonly planned?: Pick<Run, 'calibration' | 'validation'>;
+  readonly split?: SplitMethod;
+  readonly validation?: Validation;
   readonly trials?: readonly Trial[];
   readonly crossValidation?: CrossValidation;
   readonly notes: readonly string[];

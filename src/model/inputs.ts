@@ -12,10 +12,12 @@ import {
 import { quote } from '../data/cells.js';
 import { isRecord } from '../data/records.js';
 import type { Table } from '../data/table.js';
+import { type CellCount, CellTally, describeCell } from '../features/cell-messages.js';
 import { type RecordEncoder, recordEncoder } from '../features/encode-record.js';
-import { encodeTable } from '../features/encode-table.js';
+import { countFarVectors, encodeTable } from '../features/encode-table.js';
 import { Entries } from '../features/entries.js';
-import { type FeatureSpec, loneVector } from '../features/spec.js';
+import { farVectorTest } from '../features/outliers.js';
+import { type FeatureSpec, loneVector, type VectorFeature } from '../features/spec.js';
 import { isArrayLike, isFlatMatrix, isTable, matrixColumn } from './data.js';
 import { toGraphInput } from './encode.js';
 
@@ -25,9 +27,9 @@ export interface Inputs {
   readonly single?: boolean;
   /** Set if the values may hold NaN or infinity. It throws the error that says where. */
   readonly check?: () => void;
-  /** Each distinct note once. */
-  readonly notes?: readonly string[];
-  /** For records: the notes of each row that has any. */
+  /** For many rows: the cells that earned a note, by column. */
+  readonly counts?: () => readonly CellCount[];
+  /** For records and arrays of numbers: the notes of each row that has any. */
   readonly rowNotes?: readonly (readonly string[] | undefined)[];
 }
 
@@ -35,6 +37,7 @@ export class InputReader {
   readonly #features: FeatureSpec;
   readonly #defersChecks: boolean;
   #encodeRecord: RecordEncoder | undefined;
+  #isFar: ReturnType<typeof farVectorTest> | undefined;
 
   /** If it `defersChecks`, the caller must run the `check` of inputs that turn out to hold NaN or infinity. */
   constructor(features: FeatureSpec, defersChecks = false) {
@@ -57,25 +60,42 @@ export class InputReader {
     if (isTable(Object(input))) return encodeTable(this.#features, input as Table);
     if (isFlatMatrix(Object(input))) return this.#matrix(input as MatrixLike);
     const notes: string[] = [];
-    const matrix = this.#record(input, notes);
-    return notes.length > 0 ? { matrix, single: true, notes, rowNotes: [notes] } : { matrix, single: true };
+    const matrix = this.#record(input, (column, doubt, cell) =>
+      notes.push(describeCell(column, doubt, cell)),
+    );
+    return notes.length > 0 ? { matrix, single: true, rowNotes: [notes] } : { matrix, single: true };
   }
 
   #vector(values: ArrayLike<number>): Inputs {
-    const name = this.#vectorName();
+    const { name } = this.#loneVector();
     const isPacked = values instanceof Float32Array || values instanceof Uint8Array;
     const matrix = toShapedMatrix(isPacked ? { rows: 1, columns: values.length, values } : [values], name);
     const check = (): void => checkFinite(matrix, name);
-    if (this.#isPlain(matrix)) return { matrix, single: true, check };
+    const rowNotes = this.#farNotes(matrix);
+    if (this.#isPlain(matrix)) return { matrix, single: true, check, rowNotes };
     check();
-    return { matrix, single: true };
+    return { matrix, single: true, rowNotes };
   }
 
   #matrix(source: MatrixLike): Inputs {
-    const column = matrixColumn(this.#vectorName(), source);
+    const feature = this.#loneVector();
+    const column = matrixColumn(feature.name, source);
     const matrix = column.values;
     const encode = (): Inputs => encodeTable(this.#features, { rows: matrix.rows, columns: [column] });
-    return this.#isPlain(matrix) ? { matrix, check: encode } : encode();
+    const inputs = this.#isPlain(matrix)
+      ? { matrix, check: encode, counts: () => countFarVectors(feature, matrix) }
+      : encode();
+    return Array.isArray(source) ? { ...inputs, rowNotes: this.#farNotes(matrix) } : inputs;
+  }
+
+  #farNotes(matrix: Matrix): string[][] {
+    const feature = this.#loneVector();
+    this.#isFar ??= farVectorTest(feature);
+    const notes: string[][] = [];
+    for (let row = 0; row < matrix.rows; row++) {
+      if (this.#isFar(matrix, row)) notes[row] = [describeCell(feature.name, 'far', undefined)];
+    }
+    return notes;
   }
 
   /** Whether the network can take it as it is, unchecked. */
@@ -90,22 +110,22 @@ export class InputReader {
     );
   }
 
-  #vectorName(): string {
+  #loneVector(): VectorFeature {
     const lone = loneVector(this.#features);
-    if (lone) return lone.name;
+    if (lone) return lone;
     const names = this.#features.features.slice(0, 20).map(({ name }) => quote(name));
     throw new DataError(
       `this model reads records, not arrays of numbers. Give objects with fields such as ${names.join(', ')}.`,
     );
   }
 
-  #record(record: unknown, notes: string[]): Matrix {
+  #record(record: unknown, onDoubt: Parameters<RecordEncoder>[1]): Matrix {
     if (!isRecord(record))
       throw new DataError(
         `${quote(record)} is not a row; give a record with a field for each column, or an array of numbers.`,
       );
     this.#encodeRecord ??= recordEncoder(this.#features);
-    return this.#encodeRecord(record, notes);
+    return this.#encodeRecord(record, onDoubt);
   }
 
   /** Encodes each record as if it came alone, so that a list gives the same answers, notes and errors. */
@@ -116,12 +136,15 @@ export class InputReader {
     const offsets = new Uint32Array(rows + 1);
     const entries = new Entries();
     const rowNotes: string[][] = [];
+    const tally = new CellTally(rows);
     let row = 0;
+    const onDoubt: Parameters<RecordEncoder>[1] = (column, doubt, cell) => {
+      rowNotes[row] = [...(rowNotes[row] ?? []), describeCell(column, doubt, cell)];
+      tally.add(column, doubt, row, () => cell);
+    };
     try {
       for (; row < rows; row++) {
-        const notes: string[] = [];
-        const one = this.#record(records[row], notes);
-        if (notes.length > 0) rowNotes[row] = notes;
+        const one = this.#record(records[row], onDoubt);
         if (!isSparse(one)) copyRow(one, 0, values, row * columns);
         else for (let at = 0; at < one.indices.length; at++) entries.push(one.indices[at], one.values[at]);
         offsets[row + 1] = entries.length;
@@ -139,7 +162,7 @@ export class InputReader {
           values: entries.values.subarray(0, length),
         }
       : { rows, columns, values };
-    return { matrix, notes: [...new Set(rowNotes.flat())], rowNotes };
+    return { matrix, counts: () => tally.counts(), rowNotes };
   }
 }
 

@@ -1,11 +1,11 @@
 import { type Logits, scoreClassification } from '../metrics/classification.js';
 import type { Score } from '../metrics/evaluation.js';
-import { scoreMultilabel } from '../metrics/multilabel.js';
-import { scoreRegression } from '../metrics/regression.js';
-import { type Calibration, calibratedLogits, fitCalibration } from './calibration.js';
+import { type LabelsOf, scoreMultilabel } from '../metrics/multilabel.js';
+import { evaluateRegression, scoreRegression } from '../metrics/regression.js';
+import { type Calibration, calibratedLogits, fitCalibration, fitRegression } from './calibration.js';
 import type { Problem } from './prepare.js';
 import type { TargetSpec } from './targets.js';
-import { pickRows } from './truth.js';
+import { labelsAt, pickRows } from './truth.js';
 
 export interface Verdict {
   readonly score: Score;
@@ -17,33 +17,54 @@ export class Judge {
   readonly weights: Float64Array | undefined;
   readonly #targets: TargetSpec;
   readonly #actual: Float64Array;
+  readonly #labelsOf: LabelsOf;
   readonly #y: Float64Array;
+  readonly #areLater: boolean;
   readonly #shares: readonly number[];
 
   constructor(problem: Problem, rows: Uint32Array) {
     const { targets, truth, data } = problem;
     this.weights = data.weights && pickRows(data.weights.values, 1, rows);
     this.#targets = targets;
-    this.#actual = pickRows(truth.values, truth.width, rows);
     this.#y = pickRows(data.y.values, data.y.columns, rows);
+    this.#actual = targets.task === 'regress' ? pickRows(truth.values, truth.width, rows) : this.#y;
+    this.#labelsOf = labelsAt(truth, rows);
+    this.#areLater = problem.method.kind === 'time';
     this.#shares = trainingShares(problem);
   }
 
   assess(raw: Logits, calibrates: boolean): Verdict {
+    if (!calibrates) return { score: this.#score(raw) };
+    const targets = this.#targets;
+    const heldOut = { logits: raw, y: this.#y, weights: this.weights };
+    if (targets.task !== 'regress') {
+      const calibration = fitCalibration(targets.task, heldOut, this.#shares);
+      return { score: this.#score(calibratedLogits(raw, calibration)), calibration };
+    }
+    const calibration = fitRegression(heldOut, targets.scales, this.#areLater);
+    const { loss } = this.#score(
+      calibratedLogits(raw, { ...calibration, offsets: calibration.offsets.map(() => 0) }),
+    );
+    // The offsets serve the RMSE. The loss stays the one that training lowers.
+    return { score: { ...this.#score(calibratedLogits(raw, calibration)), loss }, calibration };
+  }
+
+  /**
+   * The geometric mean of a regression's RMSE and MAE, by which a target and its logarithm compare. Under a long tail,
+   * the RMSE alone hangs on a handful of rows.
+   */
+  errorInUnits(logits: Logits): number | undefined {
+    if (this.#targets.task !== 'regress') return undefined;
+    const { rmse, mae } = evaluateRegression(logits, this.#actual, this.#targets.scales);
+    return Math.sqrt(rmse) * Math.sqrt(mae);
+  }
+
+  #score(logits: Logits): Score {
     const [targets, weights] = [this.#targets, this.weights];
-    const calibration = calibrates
-      ? fitCalibration(targets.task, { logits: raw, y: this.#y, weights }, this.#shares)
-      : undefined;
-    const logits = calibration ? calibratedLogits(raw, calibration) : raw;
-    const score =
-      targets.task === 'regress'
-        ? scoreRegression(logits, this.#actual, targets.scales, weights)
-        : (targets.task === 'classify' ? scoreClassification : scoreMultilabel)(
-            logits,
-            this.#actual,
-            weights,
-          );
-    return { score, calibration };
+    if (targets.task === 'regress') return scoreRegression(logits, this.#actual, targets.scales, weights);
+    return targets.task === 'classify'
+      ? scoreClassification(logits, this.#actual, weights)
+      : scoreMultilabel(logits, this.#labelsOf, weights);
   }
 }
 

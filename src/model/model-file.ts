@@ -10,6 +10,7 @@ import { inOrder } from '../graph/primitives.js';
 import { parseGraph, type StoredNode, serializeGraph } from '../graph/serialize.js';
 import type { Tensor } from '../graph/tensor.js';
 import type { Run } from './history.js';
+import { migrateFromVersion1 } from './migrations.js';
 import { MODEL_RULES, SECTIONS } from './model-schema.js';
 import type { Recipe } from './recipe.js';
 import { damaged, readSafetensors, type Safetensors, writeSafetensors } from './safetensors.js';
@@ -17,7 +18,7 @@ import { brokenRule, type Check } from './schema.js';
 import type { TargetSpec } from './targets.js';
 
 const FORMAT = 'steepest';
-const VERSION = 1;
+const VERSION = 2;
 
 /** All that a model is. */
 export interface ModelParts {
@@ -74,6 +75,7 @@ export function readSection<Section>({ metadata }: Safetensors, name: string, ch
   } catch (cause) {
     throw damaged(`its section "${name}" is missing or is not JSON`, { cause });
   }
+  if (metadata.version === '1') migrateFromVersion1(name, section);
   const problem = check(section);
   if (problem) throw invalid(name + problem);
   return section as Section;

@@ -1,7 +1,8 @@
 // What each section of a model file may hold. A checksum finds damage, but says nothing of what wrote the file.
-// Every file of an earlier format must pass, so a new field is `optional`.
+// Every file of an earlier format must pass once it is migrated, so most new fields are `optional`.
 
 import type { ImageShape } from '../data/table.js';
+import type { CellFormat, FormatName } from '../features/formats.js';
 import {
   type BooleanFeature,
   type CategoryFeature,
@@ -9,9 +10,11 @@ import {
   type Feature,
   type FeatureSpec,
   featureWidth,
+  type HashedTerms,
   type NumberEncoding,
   type NumberFeature,
   type Scaling,
+  type TagsFeature,
   type TextFeature,
   type VectorFeature,
 } from '../features/spec.js';
@@ -20,9 +23,19 @@ import type { StoredNode } from '../graph/serialize.js';
 import type { Score, Task } from '../metrics/evaluation.js';
 import type { TargetScale } from '../metrics/regression.js';
 import type { Calibration } from './calibration.js';
-import type { CrossValidation, EpochRecord, Run, Trial } from './history.js';
+import type { CrossValidation, EpochRecord, Run, Trial, Validation } from './history.js';
 import type { ModelParts } from './model-file.js';
-import { ACTIVATIONS, INITS, LOSSES, OPTIMIZERS, PRESETS, type Recipe, SCHEDULES } from './recipe.js';
+import {
+  ACTIVATIONS,
+  INITS,
+  LOSSES,
+  OPTIMIZERS,
+  PRESETS,
+  type Recipe,
+  SCHEDULES,
+  TARGET_TRANSFORMS,
+  TRENDS,
+} from './recipe.js';
 import {
   type Check,
   count,
@@ -43,6 +56,7 @@ import {
   unionBy,
   whole,
 } from './schema.js';
+import type { SplitMethod } from './splitter.js';
 import { type LabelTargets, type NumberTargets, outputCount, type TargetSpec } from './targets.js';
 
 /** The furthest from 1970 that a `Date` can be, in milliseconds. */
@@ -64,6 +78,26 @@ const scaling = { center: either(listOf(number), number), scale: either(listOf(n
 const scales = ({ center, scale }: Scaling, width: number): boolean =>
   [center, scale].every((given) => typeof given === 'number' || given.length === width);
 
+const range = listOf<number>(number, {
+  'a least and a most': (ends) => ends.length === 2 && ends[0] <= ends[1],
+});
+const unit = is('a unit and its size', (pair) => Array.isArray(pair) && !text(pair[0]) && !positive(pair[1]));
+const bareFormat = objectOf<CellFormat<'number'>>({ name: text });
+const cellFormat = unionBy<FormatName>('name', {
+  number: bareFormat,
+  quantity: objectOf<CellFormat<'quantity'>>({
+    name: text,
+    units: listOf(unit, notEmpty),
+    decimal: optional(oneOf('.', ',')),
+  }),
+  duration: bareFormat,
+  date: objectOf<CellFormat<'date'>>({ name: text, lastYear: optional(count), offset: optional(number) }),
+  'utc-date': bareFormat,
+  clock: bareFormat,
+  epoch: objectOf<CellFormat<'epoch'>>({ name: text, origin: number, milliseconds: positive }),
+});
+const hashedTerms = optional(objectOf<HashedTerms>({ range: count, hashes: listOf(whole, rising) }));
+
 const named = { kind: text, name: text, optional: optional(flag) };
 const numberEncoding = {
   fill: number,
@@ -76,6 +110,11 @@ const numberEncoding = {
   ),
   edges: optional(listOf(number, { ...notEmpty, ...rising })),
   flagsMissing: flag,
+  format: optional(cellFormat),
+  flags: optional(listOf(text, distinct)),
+  takesWords: optional(flag),
+  sentinels: optional(listOf(number)),
+  usual: optional(range),
 };
 
 const feature = unionBy<Feature['kind']>('kind', {
@@ -86,8 +125,12 @@ const feature = unionBy<Feature['kind']>('kind', {
       ...numberEncoding,
       order: optional(oneOf('day-first', 'month-first')),
       periods: listOf(positive),
+      clamp: optional(range),
     },
-    { 'edges that are dates': ({ edges = [] }) => edges.every((edge) => Math.abs(edge) <= LATEST_TIME) },
+    {
+      'edges and sentinels that are dates': ({ edges = [], sentinels = [] }) =>
+        [...edges, ...sentinels].every((time) => Math.abs(time) <= LATEST_TIME),
+    },
   ),
   boolean: objectOf<BooleanFeature>(named),
   category: objectOf<CategoryFeature>({
@@ -96,19 +139,32 @@ const feature = unionBy<Feature['kind']>('kind', {
     flagsOther: flag,
     flagsMissing: flag,
   }),
+  tags: objectOf<TagsFeature>({
+    ...named,
+    tags: listOf(text, distinct),
+    flagsOther: flag,
+    separator: oneOf('|', ';', ',', ' '),
+  }),
   text: objectOf<TextFeature>(
     {
       ...named,
       words: texts,
       pairs: texts,
       pieces: texts,
+      hashedWords: hashedTerms,
+      hashedPieces: hashedTerms,
+      emoticons: optional(flag),
+      placeholders: optional(flag),
       pieceLengths: listOf(count, rising),
       counts: listOf(whole),
       texts: count,
     },
     {
-      'a count for each term': ({ words, pairs, pieces, counts }) =>
-        counts.length === words.length + pairs.length + pieces.length,
+      'a count for each term': ({ words, pairs, pieces, hashedWords, hashedPieces, counts }) =>
+        counts.length ===
+        [words, pairs, pieces, hashedWords?.hashes, hashedPieces?.hashes].flatMap(
+          (terms): readonly unknown[] => terms ?? [],
+        ).length,
       'no count above its number of texts': ({ counts, texts: most }) => counts.every((seen) => seen <= most),
     },
   ),
@@ -118,9 +174,12 @@ const feature = unionBy<Feature['kind']>('kind', {
       ...scaling,
       length: count,
       image: optional(objectOf<ImageShape>({ height: count, width: count, channels: count })),
+      usualItems: optional(listOf(range)),
+      usualSize: optional(objectOf<NonNullable<VectorFeature['usualSize']>>({ raw: range, scaled: range })),
     },
     {
       'a centre and a scale that fit its length': (vector) => scales(vector, vector.length),
+      'a usual range for each item': ({ usualItems, length }) => !usualItems || usualItems.length === length,
       'an image that fits its length': ({ image, length }) =>
         !image || image.height * image.width * image.channels === length,
     },
@@ -133,9 +192,12 @@ const features = objectOf<FeatureSpec>(
     width: count,
     sparse: flag,
     scaling: optional(objectOf<Scaling>(scaling)),
-    leftOut: listOf(objectOf<FeatureSpec['leftOut'][number]>({ name: text, reason: text })),
+    leftOut: listOf(
+      objectOf<FeatureSpec['leftOut'][number]>({ name: text, reason: text, isIgnored: optional(flag) }),
+    ),
     columns: texts,
     headerless: optional(flag),
+    missing: optional(texts),
   },
   {
     "a width that is the sum of its features' widths": (spec) =>
@@ -152,6 +214,7 @@ const targetColumns = {
   task: text,
   columns: listOf(text, distinct),
   layout: oneOf('cell', 'columns', 'vector'),
+  separator: optional(oneOf(' ')),
 };
 const targetLayout: Rules<TargetSpec> = {
   'the columns that its layout needs': (spec) =>
@@ -170,13 +233,32 @@ const labelTargets = objectOf<LabelTargets>(
   { ...targetLayout, 'a prior for each class': ({ classes, priors }) => priors.length === classes.length },
 );
 
+const targetScale = objectOf<TargetScale>(
+  {
+    name: text,
+    mean: number,
+    scale: positive,
+    log: optional(
+      objectOf<NonNullable<TargetScale['log']>>({ shift: notNegative, mean: number, scale: positive }),
+    ),
+    least: optional(number),
+    most: optional(number),
+    sentinels: optional(listOf(number)),
+  },
+  {
+    'bounds in order': ({ least = -Infinity, most = Infinity }) => least <= most,
+    'a bound on its exponential': ({ log, most }) => !log || most !== undefined,
+  },
+);
+
 const targets = unionBy<Task>('task', {
   classify: labelTargets,
   multilabel: labelTargets,
   regress: objectOf<NumberTargets>(
     {
       ...targetColumns,
-      scales: listOf(objectOf<TargetScale>({ name: text, mean: number, scale: positive }), distinctNames),
+      scales: listOf(targetScale, distinctNames),
+      formats: optional(listOf(either(cellFormat, oneOf(null)))),
     },
     {
       ...targetLayout,
@@ -189,6 +271,8 @@ const recipeFields: Record<keyof Recipe, Check> = {
   preset: oneOf(...PRESETS),
   numbers: oneOf('standard', 'robust', 'bins', 'both'),
   vectors: oneOf('standard', 'shared', 'none'),
+  trend: oneOf(...TRENDS),
+  targetTransform: oneOf(...TARGET_TRANSFORMS),
   hidden: either(listOf(count), oneOf('custom')),
   networks: numberThat('a whole number from 1 to 64', (value) => !count(value) && value <= 64),
   activation: oneOf(...ACTIVATIONS),
@@ -238,6 +322,8 @@ const epoch = objectOf<EpochRecord>({
 });
 const trial = objectOf<Trial>({
   numbers: recipeFields.numbers,
+  trend: recipeFields.trend,
+  targetTransform: recipeFields.targetTransform,
   hidden: recipeFields.hidden,
   optimizer: recipeFields.optimizer,
   epochs: whole,
@@ -246,6 +332,18 @@ const trial = objectOf<Trial>({
   validation: score,
 });
 
+const splitByColumn = objectOf<{ kind: string; column: string }>({ kind: text, column: text });
+const split = unionBy<SplitMethod['kind']>('kind', {
+  random: objectOf<SplitMethod & { kind: 'random' }>({ kind: text, copies: whole }),
+  time: splitByColumn,
+  group: splitByColumn,
+  given: objectOf<{ kind: string }>({ kind: text }),
+});
+const findings = {
+  calibration: optional(objectOf<Calibration>({ scale: number, offsets: listOf(number) })),
+  validation: optional(objectOf<Validation>({ split, rows: count, folds: count, score })),
+};
+
 const run = objectOf<Run>(
   {
     history: listOf<EpochRecord>(epoch, {
@@ -253,10 +351,17 @@ const run = objectOf<Run>(
     }),
     bestEpoch: whole,
     ending: oneOf('finished', 'early', 'converged', 'aborted'),
-    calibration: optional(objectOf<Calibration>({ scale: number, offsets: listOf(number) })),
+    ...findings,
+    planned: optional(objectOf<NonNullable<Run['planned']>>(findings)),
+    split: optional(split),
     trials: optional(listOf(trial)),
     crossValidation: optional(
-      objectOf<CrossValidation>({ folds: listOf(score, notEmpty), mean: score, deviation: score }),
+      objectOf<CrossValidation>({
+        split: optional(split),
+        folds: listOf(score, notEmpty),
+        mean: score,
+        deviation: score,
+      }),
     ),
     notes: texts,
     backend: text,
@@ -283,7 +388,10 @@ const node = objectOf<StoredNode>({
 export const SECTIONS = {
   features,
   targets,
-  recipe: objectOf<Recipe>(recipeFields),
+  recipe: objectOf<Recipe>(recipeFields, {
+    'no weight average beside lbfgs': ({ optimizer, weightAverage }) =>
+      optimizer !== 'lbfgs' || weightAverage === 0,
+  }),
   run,
   graph: listOf(node, notEmpty),
 };
@@ -298,8 +406,8 @@ export const MODEL_RULES: Rules<ModelParts & { readonly weights: number }> = {
   },
   'a row of outputs that fits its targets': (model) =>
     model.output.rows === BATCH && model.output.columns === outputCount(model.targets),
-  'a calibration that fits its targets': ({ run: { calibration }, output }) =>
-    !calibration || calibration.offsets.length === output.columns,
+  'a calibration that fits its targets': ({ run: { calibration, planned }, output }) =>
+    [calibration, planned?.calibration].every((each) => !each || each.offsets.length === output.columns),
   // Going on from a model builds its network from the recipe, which could otherwise ask for any amount of memory.
   "the weights of its recipe's layers": ({
     recipe: { hidden, networks },

@@ -1,6 +1,9 @@
+import { withoutCredentials } from '../core/credentials.js';
 import { ModelFileError } from '../core/errors.js';
 import type { DenseMatrix, MatrixLike } from '../core/matrix.js';
+import { runSync } from '../core/steps.js';
 import type { Schema, Table } from '../data/table.js';
+import { type CellCount, describeCount } from '../features/cell-messages.js';
 import { type ColumnSummary, describeFeatures, schemaOf } from '../features/describe.js';
 import type { FeatureSpec } from '../features/spec.js';
 import { isVariable } from '../graph/leaves.js';
@@ -12,15 +15,15 @@ import { answerer, answersTo, decodeRow, type Prediction } from './answers.js';
 import type { Calibration } from './calibration.js';
 import type { Data } from './data.js';
 import { evaluateExam, logitsOf, readExam } from './evaluate.js';
-import type { CrossValidation, Ending, EpochRecord, Trial } from './history.js';
+import type { CrossValidation, Ending, EpochRecord, Trial, Validation } from './history.js';
 import { InputReader, type Inputs } from './inputs.js';
 import { fromContents, isWeight, type ModelParts, seal, toContents, unseal } from './model-file.js';
 import type { Recipe } from './recipe.js';
 import { outputCount } from './targets.js';
 
 export interface PredictOptions {
-  /** Is told of empty cells, and of values that training did not see. */
-  readonly onNote?: (note: string) => void;
+  /** Is told of empty cells, and of values that are new or far from those of training. For many rows, it gets counts. */
+  readonly onNote?: (note: string, count?: CellCount) => void;
 }
 
 /** Row-major probabilities in the order of `classes`, or values in the order of `targets`. */
@@ -56,6 +59,8 @@ export class Model<Row = object, Answer = Prediction> {
   readonly calibration: Calibration | undefined;
   readonly trials: readonly Trial[] | undefined;
   readonly crossValidation: CrossValidation | undefined;
+  /** How its validation rows were drawn, and its score on them. Absent if no rows were held out. */
+  readonly validation: Validation | undefined;
   /** What training chose, left out or found doubtful. */
   readonly notes: readonly string[];
   /** The backend that trained it, and how long all of `train` took. */
@@ -86,6 +91,7 @@ export class Model<Row = object, Answer = Prediction> {
     this.calibration = run.calibration;
     this.trials = run.trials;
     this.crossValidation = run.crossValidation;
+    this.validation = run.validation;
     this.notes = run.notes;
     this.backend = run.backend;
     this.seconds = run.seconds;
@@ -105,7 +111,9 @@ export class Model<Row = object, Answer = Prediction> {
   predict(row: Row, options?: PredictOptions): Answer;
   predict(input: unknown, options?: PredictOptions): unknown {
     const inputs = this.#read(input, options);
-    return answersTo(inputs, this.#logits(inputs), this.#answer);
+    const logits = this.#logits(inputs);
+    if (this.#slowdown) options?.onNote?.(this.#slowdown);
+    return answersTo(inputs, logits, this.#answer);
   }
 
   /** Like `predict`, but with all the numbers in one array, and no object for each row. */
@@ -120,16 +128,27 @@ export class Model<Row = object, Answer = Prediction> {
       for (; row < end; row++) decodeRow(this.#parts.targets, logits, row, values, row * columns);
     };
     decode(this.#logits(inputs, decode).values, count);
-    return { rows: count, columns, values, notes: inputs.notes ?? [] };
+    const slowdown = this.#slowdown;
+    if (slowdown) options?.onNote?.(slowdown);
+    let notes: string[] | undefined;
+    return {
+      rows: count,
+      columns,
+      values,
+      // Finding far vectors takes a pass over a matrix, which only those who ask should pay for.
+      get notes() {
+        notes ??= notesOf(inputs)
+          .map(([note]) => note)
+          .concat(slowdown ?? []);
+        return notes;
+      },
+    };
   }
 
   /** The model's figures on labelled rows, beside those of guessing. */
   evaluate(data: Data): EvaluationOf<Answer> {
-    return evaluateExam(
-      this.#parts.targets,
-      this.#predictor,
-      readExam(this.#parts, data),
-    ) as EvaluationOf<Answer>;
+    const exam = runSync(readExam(this.#parts, data));
+    return runSync(evaluateExam(this.#parts.targets, this.#predictor, exam)) as EvaluationOf<Answer>;
   }
 
   /** The model file, in the safetensors format. */
@@ -149,8 +168,9 @@ export class Model<Row = object, Answer = Prediction> {
 
   /** What a reader should know, to read a file for this model. */
   get schema(): Schema {
-    const { task, layout } = this.#parts.targets;
-    return schemaOf(this.features, task === 'regress' && layout !== 'vector' ? this.targets : []);
+    const { targets } = this.#parts;
+    const areNumbers = targets.task === 'regress' && targets.layout !== 'vector' && !targets.formats;
+    return schemaOf(this.features, areNumbers ? this.targets : []);
   }
 
   /** The network's input width. */
@@ -183,6 +203,10 @@ export class Model<Row = object, Answer = Prediction> {
     return this.#compiled;
   }
 
+  get #slowdown(): string | undefined {
+    return (this.#guarded ?? this.#compiled)?.slowdown;
+  }
+
   /** Plain rows of floats are searched for NaN by the kernels, which is quicker than a pass of its own. */
   #logits({ matrix, check }: Inputs, progress?: Progress): Logits {
     if (!check) return logitsOf(this.#predictor, this.outputs, matrix, undefined, progress);
@@ -197,9 +221,15 @@ export class Model<Row = object, Answer = Prediction> {
 
   #read(input: unknown, options: PredictOptions | undefined): Inputs {
     const inputs = this.#reader.read(input);
-    if (inputs.notes) for (const note of inputs.notes) options?.onNote?.(note);
+    if (options?.onNote) for (const note of notesOf(inputs)) options.onNote(...note);
     return inputs;
   }
+}
+
+function notesOf({ counts, rowNotes }: Inputs): [note: string, count?: CellCount][] {
+  return counts
+    ? counts().map((count) => [describeCount(count), count])
+    : (rowNotes?.[0] ?? []).map((note) => [note]);
 }
 
 /** The learned tensors themselves, by name. */
@@ -231,6 +261,8 @@ async function toBytes(source: ModelSource): Promise<Uint8Array> {
   }
   if (!('arrayBuffer' in source)) return new Uint8Array(source);
   if ('ok' in source && !source.ok)
-    throw new ModelFileError(`The model could not be fetched from ${source.url}: status ${source.status}.`);
+    throw new ModelFileError(
+      `The model could not be fetched from ${withoutCredentials(source.url)}: status ${source.status}.`,
+    );
   return new Uint8Array(await source.arrayBuffer());
 }

@@ -10,6 +10,7 @@ import type { Data } from './data.js';
 import type { EpochRecord, FoldRecord, Progress, Trial } from './history.js';
 import type { Model } from './model.js';
 import type { LossName, OptimizerName, Recipe, ScheduleName } from './recipe.js';
+import type { SplitMethod, SplitOption } from './splitter.js';
 
 export const TASKS = ['classify', 'regress', 'multilabel'] as const satisfies readonly Task[];
 export const BACKENDS = BACKEND_NAMES;
@@ -23,6 +24,8 @@ export interface TrainingPlan {
   readonly recipe: Recipe;
   readonly trainingRows: number;
   readonly validationRows: number;
+  /** How validation rows are drawn, here and in any folds. */
+  readonly split: SplitMethod;
   /** The numbers of the rows that the finished model will not have been trained on. */
   readonly heldOut: Uint32Array;
   /** The network's input and output widths, and its count of weights. */
@@ -55,12 +58,20 @@ export interface TrainOptions<Key extends string = string> extends RecipeOptions
   readonly ignore?: readonly Key[];
   /** The kind of each named column, in place of the kind that its cells suggest. */
   readonly columns?: { readonly [Name in Key]?: ColumnKind };
+  /** More spellings of a missing cell, in any column. The model remembers them. */
+  readonly missing?: readonly (string | number)[];
+  /** Set it to false to let the model store personal columns, rare values, and the addresses in texts. */
+  readonly redact?: boolean;
   /** The classes in their order, where they are known ahead. Any other label is then an error. */
   readonly classes?: readonly Label[];
   /** A weight for each class by name (1 by default), or `'balanced'` to weigh all classes alike. */
   readonly classWeights?: 'balanced' | Readonly<Record<string, number>>;
   /** A weight for each row, or the column that holds them. */
   readonly rowWeights?: Key | ArrayLike<number>;
+  /** How every hold-out and fold is drawn. By default by time if the rows are in the order of a date, or else at random. */
+  readonly split?: SplitOption<Key>;
+  /** Rows to validate on, in place of any of the training rows. */
+  readonly validationData?: Data;
   /** Rows to evaluate the finished model on. They have no effect on training. */
   readonly test?: Data;
   /** Cross-validates on this many folds first, into `model.crossValidation`. The model itself does not change. */

@@ -5,7 +5,7 @@ import type { Task } from '../metrics/evaluation.js';
 import type { Preset, Recipe } from './recipe.js';
 
 /** The part of a recipe that is needed before features are fitted. */
-export type Preparation = Pick<Recipe, 'numbers' | 'vectors' | 'validation'> &
+export type Preparation = Pick<Recipe, 'numbers' | 'vectors' | 'trend' | 'targetTransform' | 'validation'> &
   Partial<Pick<Recipe, 'rehearse'>>;
 /** The part that is chosen once the features are known. */
 export type Method = Omit<Recipe, keyof Preparation | 'preset' | 'seed' | 'loss' | 'decaySteps'>;
@@ -13,7 +13,7 @@ export type Method = Omit<Recipe, keyof Preparation | 'preset' | 'seed' | 'loss'
 /** What is known of the labelled rows before features are fitted. */
 export interface Survey {
   readonly rows: number;
-  /** The rows outside the commonest class, which hold what there is to learn. In other tasks, all. */
+  /** The rows outside the commonest class, or in other tasks all, with each group or set of copies counted once. */
   readonly informative: number;
   /** Whether a column holds images, text or sparse vectors, whose runs are short and need no early stop. */
   readonly isMedia: boolean;
@@ -27,6 +27,7 @@ export interface Profile {
   /** The training rows. */
   readonly rows: number;
   readonly outputs?: number;
+  readonly hasValidationData?: boolean;
 }
 
 /** Below this, holding rows out costs accuracy, and training several times costs little. */
@@ -77,7 +78,11 @@ const TUNED: Method = {
 };
 
 /** `mayRehearse` is false where the user's own choices leave nothing to try. */
-export function presetPreparation(preset: Preset, survey: Survey, mayRehearse: boolean): Preparation {
+export function presetPreparation(
+  preset: Preset,
+  survey: Survey,
+  mayRehearse: boolean,
+): Omit<Preparation, 'trend' | 'targetTransform'> {
   if (preset === 'plain') return { numbers: 'standard', vectors: 'standard', validation: 0, rehearse: false };
   const { rows, informative, isMedia, vectorsAlike } = survey;
   const isScarce = rows < FEW_ROWS || (informative < FEW_ROWS / 10 && rows < 10 * FEW_ROWS);

@@ -6,6 +6,8 @@ export const INITS = ['glorot', 'he'] as const;
 export const LOSSES = ['cross-entropy', 'binary-cross-entropy', 'mse'] as const;
 export const OPTIMIZERS = ['sgd', 'adam', 'adamw', 'lbfgs'] as const;
 export const SCHEDULES = ['constant', 'exponential', 'linear', 'cosine'] as const;
+export const TRENDS = ['clamp', 'none', 'extrapolate'] as const;
+export const TARGET_TRANSFORMS = ['none', 'log'] as const;
 
 export type Preset = (typeof PRESETS)[number];
 export type ActivationName = (typeof ACTIVATIONS)[number];
@@ -19,6 +21,10 @@ export interface Recipe {
   /** How columns of numbers, and vectors, are scaled. */
   readonly numbers: NumberScheme;
   readonly vectors: VectorScheme;
+  /** What a date's trend does past the training rows: it stops, or it goes on. With `none`, only its cycles count. */
+  readonly trend: (typeof TRENDS)[number];
+  /** With `log`, a regression learns its targets' logarithms. Predictions are in their own units either way. */
+  readonly targetTransform: (typeof TARGET_TRANSFORMS)[number];
   /** The widths of the hidden layers. None makes a linear model, such as softmax regression. */
   readonly hidden: readonly number[] | 'custom';
   /** How many such networks learn side by side. The model averages their outputs. */

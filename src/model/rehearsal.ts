@@ -1,34 +1,43 @@
 // With few rows, none can be spared for validation. Instead, recipes are tried on folds, and the winner learns from all.
 
+import { sampleRows } from '../core/sample.js';
+import { stackRows } from '../core/stack-rows.js';
+import { runAsync } from '../core/steps.js';
 import type { Logits } from '../metrics/classification.js';
-import type { Evaluation } from '../metrics/evaluation.js';
-import { sum } from '../metrics/scores.js';
-import { Predictor } from '../training/predictor.js';
-import { buildLearner, takeAverages, toLogits } from './build-step.js';
-import { type Calibration, calibratedLogits } from './calibration.js';
+import type { Evaluation, Score } from '../metrics/evaluation.js';
+import { type Calibration, calibratedGraph, calibratedLogits } from './calibration.js';
 import { evaluateLogits } from './evaluate.js';
-import type { Trial } from './history.js';
+import type { Trial, Validation } from './history.js';
 import { Judge } from './judge.js';
+import type { Lesson } from './lesson.js';
 import type { TrainOptions } from './options.js';
 import type { Problem } from './prepare.js';
 import type { Recipe } from './recipe.js';
 import type { Given } from './resolve-recipe.js';
-import { foldRows, type Split } from './split.js';
+import type { Split } from './split.js';
+import { type FoldResults, foldProblems, type OnModel, trainOnFolds } from './train-on-folds.js';
 
 export interface Rehearsal {
   readonly problem: Problem;
   readonly calibration?: Calibration;
-  readonly trials: readonly Trial[];
-  /** The winner's figures on the held-out rows. */
-  readonly evaluation: Evaluation;
+  readonly trials?: readonly Trial[];
+  /** The winner's score, and all its figures, on the held-out rows. */
+  readonly validation?: Validation;
+  readonly evaluation?: Evaluation;
 }
 
 interface Candidate extends Pick<Rehearsal, 'problem' | 'calibration'> {
+  /** Calibrated. */
   readonly logits: Logits;
+  readonly score: Score;
+  /** The loss to expect on new rows, some of which may repeat training rows. */
   readonly loss: number;
+  readonly errorInUnits?: number;
 }
 
 const FOLDS = 5;
+/** By time, the last of this many folds are used. Earlier ones learn from too little to speak for the final model. */
+const TIME_FOLDS = { of: 7, last: 3 };
 /** Folds are held out in turn until they have had this many rows, and this many outside the commonest class. */
 const ENOUGH = { rows: 600, informative: 100 };
 /**
@@ -36,67 +45,222 @@ const ENOUGH = { rows: 600, informative: 100 };
  * the same mistakes. Different kinds do not: their losses on a row typically differ by about 0.3.
  */
 const CLEAR = { withinKind: 2, perRootRow: 0.3 };
+/** Where rows are many, a run of this share of the epochs tells which variant is better. */
+const SHORT_RUN = 1 / 8;
+/**
+ * Where this share of the rows has copies, repeating is a habit of their source, and as many new rows will repeat a
+ * training row. Remembering those is worth at most `mostCost` of the error on fresh rows. More copies mean oversampling.
+ */
+const REPEATS = { least: 0.1, most: 0.5, mostCost: 1.06 };
 
 /**
- * Tries each problem's recipe from cautious to flexible, until that clearly hurts. A later recipe wins only if it is
- * clearly better than all before it, so put the simplest problem first.
+ * Tries each kind of model from cautious to flexible, until that clearly hurts. A later one wins only if it is clearly
+ * better than all before it, so put the simplest first.
  */
 export async function rehearse(
-  problems: readonly Problem[],
-  given: Given,
+  lesson: Lesson,
+  kinds: readonly (readonly Problem[])[],
   options: TrainOptions,
+  onModel?: OnModel,
 ): Promise<Rehearsal> {
-  const folds = foldsOf(problems[0]);
-  const heldRows = Uint32Array.from(folds.flatMap(({ validation }) => [...validation]));
-  const judge = new Judge(problems[0], heldRows);
-  const { task } = problems[0].targets;
-  const beats = (loss: number, other: number, margin: number): boolean =>
-    heldRows.length * (task === 'regress' ? Math.log(other / loss) / 2 : other - loss) > margin;
-  const trials: Trial[] = [];
+  const [[first]] = kinds;
+  const folds = first.split.validation.length > 0 ? [first.split] : foldsOf(lesson, first);
+  if (folds.length === 0) return { problem: first };
+  const contest = new Contest(lesson, first, folds, options, onModel);
   let winner: Candidate | undefined;
-  let best: Candidate | undefined;
-  for (const problem of problems) {
-    // A second network takes the length that suited the first.
-    const earlier = best?.problem.recipe;
-    const recipes = earlier?.hidden.length
-      ? [{ ...problem.recipe, epochs: earlier.epochs }]
-      : ladder(problem.recipe, given);
-    best = undefined;
-    for (const recipe of recipes) {
-      const logits = await heldOutLogits({ ...problem, recipe }, folds, options);
-      const { score, calibration } = judge.assess(logits, recipe.calibrate);
-      const { numbers, hidden, epochs, weightDecay, optimizer } = recipe;
-      const trial = {
-        numbers,
-        hidden,
-        optimizer,
-        epochs,
-        weightDecay,
-        rows: heldRows.length,
-        validation: score,
-      };
-      trials.push(trial);
-      options.onTrial?.(trial);
-      if (!best || beats(score.loss, best.loss, CLEAR.withinKind))
-        best = { problem: { ...problem, recipe }, calibration, logits, loss: score.loss };
-      else if (beats(best.loss, score.loss, CLEAR.withinKind)) break;
+  let network: Recipe | undefined;
+  for (const variants of kinds) {
+    // A second kind of network takes the variant that suited the first, and a second variant takes its length.
+    const isSuited = ({ recipe }: Problem): boolean =>
+      !network || (recipe.targetTransform === network.targetTransform && recipe.trend === network.trend);
+    let best: Candidate | undefined;
+    for (const problem of variants.filter(isSuited)) {
+      const epochs = problem.recipe.hidden.length > 0 ? (network ?? best?.problem.recipe)?.epochs : undefined;
+      const candidate = await contest.bestOf(
+        problem,
+        epochs ? [{ ...problem.recipe, epochs }] : ladder(problem.recipe, lesson.given),
+      );
+      // A trend that is wrongly taken to go on does more harm with every day.
+      const isBolder = problem.recipe.trend === 'extrapolate' && best?.problem.recipe.trend !== 'extrapolate';
+      if (
+        !best ||
+        (contest.beats(candidate, best, 'withinKind') &&
+          (!isBolder || contest.beatsOnEveryFold(candidate, best)))
+      )
+        best = candidate;
     }
-    if (!winner || (best && beats(best.loss, winner.loss, CLEAR.perRootRow * Math.sqrt(heldRows.length))))
-      winner = best;
+    if (best && (!winner || contest.beats(best, winner, 'betweenKinds'))) winner = best;
+    if (best?.problem.recipe.hidden.length) network = best.problem.recipe;
   }
-  const { problem, calibration, logits } = winner as Candidate;
+  const { problem, calibration, logits, score } = winner as Candidate;
+  const { trials, heldRows } = contest;
+  if (!problem.recipe.rehearse)
+    return { problem: { ...problem, recipe: { ...problem.recipe, epochs: first.recipe.epochs } }, trials };
   const exam = { truth: { ...problem.truth, rows: heldRows }, notes: [] };
-  const evaluation = evaluateLogits(
-    problem.targets,
-    calibration ? calibratedLogits(logits, calibration) : logits,
-    exam,
-  );
-  return { problem, calibration, trials, evaluation };
+  const evaluation = await runAsync(evaluateLogits(problem.targets, () => [logits], exam));
+  return { problem, calibration, trials, validation: contest.validationOf(score), evaluation };
+}
+
+/** Trains recipes on the same folds, and compares them. */
+class Contest {
+  readonly trials: Trial[] = [];
+  readonly heldRows: Uint32Array;
+  readonly #lesson: Lesson;
+  readonly #posed: Problem;
+  readonly #folds: readonly Split[];
+  readonly #options: TrainOptions;
+  readonly #onModel: OnModel | undefined;
+  readonly #independentRows: number;
+  /** Rows with copies that the last fold learns from, as many beside the held-out rows as will repeat among new ones. */
+  readonly #seenRows: Uint32Array;
+  #leader: Candidate | undefined;
+  readonly #leastLosses: Partial<Record<Recipe['targetTransform'], number>> = {};
+
+  constructor(
+    lesson: Lesson,
+    posed: Problem,
+    folds: readonly Split[],
+    options: TrainOptions,
+    onModel?: OnModel,
+  ) {
+    [this.#lesson, this.#posed, this.#folds, this.#options, this.#onModel] = [
+      lesson,
+      posed,
+      folds,
+      options,
+      onModel,
+    ];
+    const { splitter, copies, truth } = lesson;
+    const { kind } = posed.method;
+    this.heldRows = Uint32Array.from(folds.flatMap(({ validation }) => [...validation]));
+    this.#independentRows = (
+      kind === 'random' ? splitter.independentRows(this.heldRows) : this.heldRows
+    ).length;
+    const share = kind === 'random' ? (copies.rows?.length ?? 0) / truth.rows.length : 0;
+    const copied = new Set(share >= REPEATS.least && share < REPEATS.most ? copies.rows : []);
+    const seen = folds[folds.length - 1].training.filter((row) => copied.has(row));
+    this.#seenRows = sampleRows(seen, Math.round((this.heldRows.length * share) / (1 - share)));
+  }
+
+  /** Tries `recipes` in turn until one is clearly worse than the best before it. */
+  async bestOf(problem: Problem, recipes: readonly Recipe[]): Promise<Candidate> {
+    const problems = await foldProblems(this.#lesson, problem, this.#folds, this.#options);
+    let best: Candidate | undefined;
+    for (const recipe of recipes) {
+      const candidate = await this.#try({ ...problem, recipe }, problems);
+      if (!best || this.beats(candidate, best, 'withinKind')) best = candidate;
+      else if (this.beats(best, candidate, 'withinKind')) break;
+    }
+    return best as Candidate;
+  }
+
+  /** Whether `one` is better than `other`, by a clear margin if one is named. */
+  beats(one: Candidate, other: Candidate, margin?: 'withinKind' | 'betweenKinds'): boolean {
+    const rows = this.#independentRows;
+    const least =
+      margin === 'betweenKinds' ? CLEAR.perRootRow * Math.sqrt(rows) : margin ? CLEAR.withinKind : 0;
+    if (this.#posed.targets.task !== 'regress') return rows * (other.loss - one.loss) > least;
+    // Losses of a target and of its logarithm do not compare.
+    const isSameLoss = one.problem.recipe.targetTransform === other.problem.recipe.targetTransform;
+    const ratio = isSameLoss
+      ? Math.sqrt(other.loss / one.loss)
+      : Number(other.errorInUnits) / Number(one.errorInUnits);
+    return rows * Math.log(ratio) > least;
+  }
+
+  beatsOnEveryFold(one: Candidate, other: Candidate): boolean {
+    let start = 0;
+    return this.#folds.every(({ validation }) => {
+      const [first, second] = [one, other].map(({ problem, logits: { columns, values } }) => {
+        const own = {
+          rows: validation.length,
+          columns,
+          values: values.subarray(start * columns, (start + validation.length) * columns),
+        };
+        const { loss, rmse = loss } = new Judge(problem, validation).assess(own, false).score;
+        return rmse;
+      });
+      start += validation.length;
+      return first < second;
+    });
+  }
+
+  validationOf(score: Score): Validation {
+    return { split: this.#posed.method, rows: this.heldRows.length, folds: this.#folds.length, score };
+  }
+
+  async #try(problem: Problem, folds: readonly Problem[]): Promise<Candidate> {
+    const { recipe } = problem;
+    const results = await trainOnFolds(
+      folds,
+      recipe,
+      this.#seenRows,
+      this.#options,
+      this.#leader ? undefined : this.#onModel,
+    );
+    const candidate = this.#assess(problem, results);
+    const { score, calibration } = candidate;
+    const { numbers, trend, targetTransform, hidden, optimizer, epochs, weightDecay } = recipe;
+    const rows = this.heldRows.length;
+    const trial = {
+      numbers,
+      trend,
+      targetTransform,
+      hidden,
+      optimizer,
+      epochs,
+      weightDecay,
+      rows,
+      validation: score,
+    };
+    this.trials.push(trial);
+    if (this.#onModel && (!this.#leader || this.beats(candidate, this.#leader))) {
+      this.#leader = candidate;
+      const { output, run, ...model } = results.model();
+      this.#onModel({
+        ...model,
+        run: { ...run, calibration, trials: this.trials, validation: this.validationOf(score) },
+        output: calibration ? calibratedGraph(output, calibration) : output,
+      });
+    }
+    this.#options.onTrial?.(trial);
+    return candidate;
+  }
+
+  #assess(problem: Problem, { logits: raw, seenLogits }: FoldResults): Candidate {
+    const { calibrate, targetTransform } = problem.recipe;
+    const judge = new Judge(problem, this.heldRows);
+    const fresh = judge.assess(raw, calibrate);
+    const least = Math.min(fresh.score.loss, this.#leastLosses[targetTransform] ?? Infinity);
+    this.#leastLosses[targetTransform] = least;
+    const mostCost = REPEATS.mostCost ** (problem.targets.task === 'regress' ? 2 : 1);
+    const mixed =
+      seenLogits.rows > 0 && fresh.score.loss <= mostCost * least
+        ? new Judge(problem, Uint32Array.from([...this.heldRows, ...this.#seenRows])).assess(
+            stackRows(raw, seenLogits) as Logits,
+            calibrate,
+          )
+        : fresh;
+    const { calibration } = mixed;
+    const logits = calibration ? calibratedLogits(raw, calibration) : raw;
+    // The score that is reported is of fresh rows alone.
+    const { score } = mixed === fresh ? fresh : judge.assess(logits, false);
+    return {
+      problem,
+      calibration,
+      logits,
+      score,
+      loss: mixed.score.loss,
+      errorInUnits: judge.errorInUnits(logits),
+    };
+  }
 }
 
 /** Falling penalties for the linear model, or longer and longer runs for a network. */
 function ladder(recipe: Recipe, given: Given): Recipe[] {
   const { optimizer, weightDecay, epochs } = recipe;
+  if (!recipe.rehearse)
+    return [optimizer === 'lbfgs' ? recipe : { ...recipe, epochs: Math.ceil(SHORT_RUN * epochs) }];
   if (optimizer === 'lbfgs') {
     if (given.weightDecay !== undefined) return [recipe];
     return [10, 1, 0.1, 0.01].map((factor) => ({
@@ -110,49 +274,17 @@ function ladder(recipe: Recipe, given: Given): Recipe[] {
   return [...new Set(lengths)].map((length) => ({ ...recipe, epochs: length }));
 }
 
-function foldsOf({ targets, truth, split: { training }, recipe }: Problem): Split[] {
-  const strata = targets.task === 'classify' ? truth.values : undefined;
+function foldsOf({ splitter }: Lesson, { targets, split: { training }, recipe, method }: Problem): Split[] {
   const commonest = targets.task === 'classify' ? Math.max(...targets.priors) : 0;
-  const needed = Math.max(ENOUGH.rows, ENOUGH.informative / (1 - commonest));
-  const folds = foldRows(training, FOLDS, recipe.seed, strata, true);
+  const share =
+    Math.max(ENOUGH.rows, ENOUGH.informative / (1 - commonest)) / splitter.independentRows(training).length;
+  const folds =
+    method.kind === 'time'
+      ? splitter
+          .folds(training, TIME_FOLDS.of, recipe.seed, true)
+          .slice(-Math.min(TIME_FOLDS.last, Math.ceil((TIME_FOLDS.of + 1) * share)))
+      : splitter.folds(training, FOLDS, recipe.seed, true).slice(0, Math.ceil(FOLDS * share));
   return folds
-    .slice(0, Math.ceil((FOLDS * needed) / training.length))
-    .filter(({ validation }) => validation.length > 0);
-}
-
-/** Each fold's outputs from a model that learned from the other folds. All folds share one compiled step. */
-async function heldOutLogits(
-  problem: Problem,
-  folds: readonly Split[],
-  options: TrainOptions,
-): Promise<Logits> {
-  const { recipe, targets, data } = problem;
-  const { signal } = options;
-  const learner = buildLearner({ ...problem, split: folds[0] }, options);
-  const predictor = new Predictor(toLogits(learner.output, recipe, targets.task), {
-    backend: learner.backend,
-    threads: 1,
-  });
-  const start = learner.state();
-  const rows = sum(folds.map(({ validation }) => validation.length));
-  const { columns } = learner.output;
-  const values = new Float32Array(rows * columns);
-  let filled = 0;
-  try {
-    for (const { training, validation } of folds) {
-      learner.restore(start);
-      for (let epoch = 1; epoch <= recipe.epochs && !learner.converged; epoch++) {
-        await learner.runEpoch({ epoch, batchSize: recipe.batchSize, rows: training, signal });
-        signal?.throwIfAborted();
-      }
-      takeAverages(learner, recipe);
-      predictor.refresh();
-      values.set(predictor.predict(data.x, validation), filled);
-      filled += validation.length * columns;
-    }
-  } finally {
-    learner.release();
-    predictor.release();
-  }
-  return { rows, columns, values };
+    .map((fold) => ({ ...fold }))
+    .filter((fold) => fold.validation.length > 0 && fold.training.length > 0);
 }

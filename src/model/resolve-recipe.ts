@@ -29,6 +29,8 @@ const PARTS = Object.keys({
   preset: 0,
   numbers: 0,
   vectors: 0,
+  trend: 0,
+  targetTransform: 0,
   hidden: 0,
   networks: 0,
   activation: 0,
@@ -73,7 +75,7 @@ export function givenParts(options: RecipeOptions): Given {
 
 /** What further learning takes over from a model's recipe. */
 export function inheritedParts(
-  { preset, numbers, vectors, hidden, networks, activation, loss }: Recipe,
+  { preset, numbers, vectors, trend, targetTransform, hidden, networks, activation, loss }: Recipe,
   { network }: RecipeOptions,
 ): Given {
   // Without its code, a network runs from the stored graph, whose logits suit the task's usual loss.
@@ -82,6 +84,8 @@ export function inheritedParts(
     preset,
     numbers,
     vectors,
+    trend,
+    targetTransform,
     hidden,
     networks: isReplayed ? 1 : networks,
     activation,
@@ -111,7 +115,18 @@ export function resolvePreparation(given: Given, survey: Survey): Preparation & 
     : (optimizer !== 'lbfgs' && chosen.validation) || (patience || calibrate ? 0.1 : 0);
   // Clipped or binned numbers would bend a linear model's straight lines.
   const numbers = isLinear(given) ? 'standard' : chosen.numbers;
-  return { ...chosen, numbers, validation, seed: 0, ...given, rehearse };
+  // A straight line goes on as it began. What a network does past its rows is anyone's guess.
+  const trend = isLinear(given) ? 'extrapolate' : 'clamp';
+  return {
+    ...chosen,
+    numbers,
+    trend,
+    targetTransform: 'none',
+    validation,
+    seed: 0,
+    ...given,
+    rehearse,
+  };
 }
 
 /** The preset's choices, adjusted to suit what the user gave, and then overridden by it. */
@@ -217,11 +232,11 @@ function pickParts(source: { readonly [Part in keyof Recipe]?: unknown }): {
   );
 }
 
-function checkAgainstData(recipe: Recipe, { task, features }: Profile): void {
+function checkAgainstData(recipe: Recipe, { task, features, hasValidationData }: Profile): void {
   const { loss, labelSmoothing, augment, calibrate, validation, rehearse, optimizer, hidden } = recipe;
   if (augment > 0 && !loneVector(features)?.image)
     throw new UsageError('`augment` warps images, and these rows are not images; remove it.');
-  if (calibrate && validation === 0 && !rehearse)
+  if (calibrate && validation === 0 && !rehearse && !hasValidationData)
     throw new UsageError('`calibrate` needs held-out rows; set `validation` above 0.');
   if (optimizer === 'lbfgs' && (hidden.length > 0 || recipe.networks > 1))
     throw new UsageError('lbfgs solves a linear model, and this is a network; choose another `optimizer`.');

@@ -1,4 +1,4 @@
-import type { Dataset, SourceTable } from '../data/dataset.js';
+import { type Dataset, labelledPart, type SourceTable } from '../data/dataset.js';
 import { type Data, isTable } from './data.js';
 import type { TrainOptions } from './options.js';
 
@@ -15,7 +15,7 @@ export function withSuggestions(data: Data | Dataset, options: TrainOptions): [D
       ...options,
       target: options.target ?? suggested?.target,
       task: options.task ?? suggested?.task,
-      test: options.test ?? (test?.target && test),
+      test: options.test ?? labelledPart(test, options.target),
     },
   ];
 }

@@ -1,5 +1,6 @@
 // What a model stores about its outputs. It is plain JSON, and every later release must read it.
 
+import type { CellFormat } from '../features/formats.js';
 import type { Label } from '../metrics/evaluation.js';
 import type { TargetScale } from '../metrics/regression.js';
 
@@ -12,6 +13,8 @@ export type TargetLayout = 'cell' | 'columns' | 'vector';
 export interface TargetColumns {
   readonly columns: readonly string[];
   readonly layout: TargetLayout;
+  /** Set if a cell's labels are parted by spaces. */
+  readonly separator?: ' ';
 }
 
 export interface LabelTargets extends TargetColumns {
@@ -24,6 +27,8 @@ export interface LabelTargets extends TargetColumns {
 export interface NumberTargets extends TargetColumns {
   readonly task: 'regress';
   readonly scales: readonly TargetScale[];
+  /** For each target column, how its cells are written, if any is not of plain numbers. */
+  readonly formats?: readonly (CellFormat | null)[];
 }
 
 export type TargetSpec = LabelTargets | NumberTargets;

@@ -1,31 +1,29 @@
 import { openBackend } from '../backends/choose.js';
 import { UsageError } from '../core/errors.js';
+import { counted } from '../core/format.js';
+import { sampleRows } from '../core/sample.js';
+import { runAsync } from '../core/steps.js';
 import type { Dataset } from '../data/dataset.js';
 import type { Table } from '../data/table.js';
-import { describeFeatures } from '../features/describe.js';
-import { loneVector } from '../features/spec.js';
-import type { Evaluation, Task } from '../metrics/evaluation.js';
-import { Predictor, type RunOptions } from '../training/predictor.js';
+import { describeCountOnly } from '../features/cell-messages.js';
+import type { Task } from '../metrics/evaluation.js';
+import { FEWEST_ROWS_TO_SCORE } from './cautions.js';
 import { checkOptions } from './check-options.js';
 import { readCheckpoint } from './checkpoint.js';
-import { crossValidate } from './cross-validation.js';
+import { countRepeats } from './copies.js';
 import type { Data, LabelledMatrix, Labels } from './data.js';
-import { Descent } from './descent.js';
-import { type Exam, evaluateExam, readExam } from './evaluate.js';
+import { type Exam, readExam } from './evaluate.js';
+import { evaluateOnce, fitModel } from './fit-model.js';
 import type { AnswerFor, AnswerForLabels, ColumnName, InputRow } from './inference.js';
+import { readLesson } from './lesson.js';
 import { Model } from './model.js';
 import type { ModelParts } from './model-file.js';
-import type { TrainingPlan, TrainOptions } from './options.js';
-import { type Lesson, type Problem, prepare, readLesson } from './prepare.js';
-import { type Rehearsal, rehearse } from './rehearsal.js';
-import { type Given, leavesModelOpen } from './resolve-recipe.js';
-import type { Split } from './split.js';
+import type { TrainOptions } from './options.js';
+import { type Problem, prepare } from './prepare.js';
 import { withSuggestions } from './suggestions.js';
-import { outputCount } from './targets.js';
 
 /** Enough rows to tell a model from guessing. */
 const SAMPLE_ROWS = 2000;
-const FEWEST_ROWS_FOR_BINS = 1000;
 
 /** Trains a model on records, whose column `target` it learns to predict from the others. */
 export function train<
@@ -72,113 +70,49 @@ export async function train(
     throw new UsageError(
       'The checkpoint was not made with these `folds`. Leave the option out, or train without `resume`.',
     );
-  const lesson = readLesson(data, options, note, checkpoint?.model);
+  const lesson = await runAsync(readLesson(data, options, note, checkpoint?.model));
   const runOptions = { backend, threads: options.threads };
   const opened = { ...options, backend };
-  const posed = prepare(lesson, lesson.truth.rows, opened, note);
+  const posed = await runAsync(prepare(lesson, lesson.truth.rows, opened, note));
+  // Notes are stored with the model, so they quote no cell.
+  const readTest = async (specs: Pick<ModelParts, 'features' | 'targets'>): Promise<Exam | undefined> =>
+    options.test && (await runAsync(readExam(specs, options.test, describeCountOnly)));
   // Read now, so that a mistake in the test rows does not cost the training.
-  const posedExam = options.test && readExam(posed, options.test);
+  const posedExam = await readTest(posed);
+  if (posedExam && !lesson.copies.repeatsByChance) {
+    const { truth } = posedExam;
+    const repeats = countRepeats({ x: posed.data.x, truth: lesson.truth }, posedExam);
+    if (repeats > 0)
+      note(
+        `Test rows: ${repeats} of ${counted(truth.rows.length, 'row')} repeat training rows, which flatters the score unless new rows will too.`,
+      );
+  }
   if (backend.limitation) note(backend.limitation);
 
-  const crossValidation =
-    checkpoint?.model.run.crossValidation ??
-    (options.folds
-      ? await crossValidate(lesson, options.folds, (fold) => scoreFold(lesson, fold, opened), options.onFold)
-      : undefined);
-  const settled = checkpoint
-    ? { ...checkpoint.model.run, problem: posed }
-    : await settle(lesson, posed, opened);
-  const { problem, calibration, trials } = settled;
-  const descent = new Descent(problem, opened, { notes, calibration, trials, crossValidation });
-  const parts = await descent.run(checkpoint, () => options.onStart?.(planOf(problem, descent)));
+  const {
+    parts,
+    problem,
+    evaluation: onFolds,
+  } = await fitModel(lesson, posed, opened, { notes, note }, checkpoint);
   // A page's ban on workers shows only once one has been asked for.
   if (backend.limitation) note(backend.limitation);
   if (options.optimizer === 'lbfgs' && parts.run.ending === 'finished')
     note(`L-BFGS had not converged after ${parts.recipe.epochs} steps; raise \`epochs\` or \`weightDecay\`.`);
 
-  const exam =
-    problem.features === posed.features ? posedExam : options.test && readExam(problem, options.test);
-  const rehearsed = !exam && 'evaluation' in settled && settled.evaluation;
-  const evaluation = rehearsed || evaluateOnce(parts, exam ?? sampleExam(problem), runOptions);
-  for (const text of evaluation.notes) note(exam ? `Test rows: ${text}` : text);
-  const run = { ...parts.run, seconds: (performance.now() - started) / 1000 };
+  const exam = parts.features === posed.features ? posedExam : await readTest(parts);
+  const evaluation = exam
+    ? await evaluateOnce(parts, exam, runOptions)
+    : (onFolds ?? (problem && (await evaluateOnce(parts, sampleExam(problem), runOptions))));
+  for (const text of evaluation?.notes ?? []) note(exam ? `Test rows: ${text}` : text);
+  const { validation } = parts.run;
+  if (validation && validation.rows < FEWEST_ROWS_TO_SCORE)
+    note(`A validation score on ${counted(validation.rows, 'row')} is mostly chance.`);
+  const run = { ...parts.run, notes, seconds: (performance.now() - started) / 1000 };
   return new Model({ ...parts, run }, runOptions, exam && evaluation);
-}
-
-/** The problem to learn from: `posed`, or whichever wins a rehearsal of it, the linear model and a binned network. */
-async function settle(
-  lesson: Lesson,
-  posed: Problem,
-  options: TrainOptions,
-): Promise<Pick<Rehearsal, 'problem'> & Partial<Rehearsal>> {
-  if (!posed.recipe.rehearse) return { problem: posed };
-  const { given } = lesson;
-  if (!leavesModelOpen(given)) return rehearse([posed], given, options);
-  const { training } = posed.split;
-  const rival = (parts: Given): Problem =>
-    prepare({ ...lesson, given: { ...given, ...parts } }, training, options, ignore);
-  const mayBin =
-    given.numbers === undefined &&
-    posed.recipe.numbers !== 'both' &&
-    training.length >= FEWEST_ROWS_FOR_BINS &&
-    !loneVector(posed.features);
-  const binned = mayBin ? [rival({ numbers: 'both' })].filter(({ features }) => features.scaling) : [];
-  return rehearse([rival({ hidden: [] }), posed, ...binned], given, options);
-}
-
-/** Does all that `train` does on the fold's training rows, unseen, and evaluates the result on its other rows. */
-async function scoreFold(
-  lesson: Lesson,
-  { training, validation }: Split,
-  options: TrainOptions,
-): Promise<Evaluation> {
-  const unseen = {
-    ...options,
-    checkpoint: undefined,
-    onTrial: undefined,
-    onProgress: undefined,
-    onEpoch: undefined,
-  };
-  const { problem, calibration } = await settle(lesson, prepare(lesson, training, unseen, ignore), unseen);
-  const parts = await new Descent(problem, unseen, { notes: [], calibration }).run();
-  options.signal?.throwIfAborted();
-  const exam = { x: problem.data.x, truth: { ...lesson.truth, rows: validation }, notes: [] };
-  return evaluateOnce(parts, exam, { backend: options.backend, threads: options.threads });
-}
-
-function ignore(): void {}
-
-function planOf({ features, targets, recipe, split }: Problem, { trainer, history }: Descent): TrainingPlan {
-  return {
-    task: targets.task,
-    targets: targets.columns,
-    ...(targets.task !== 'regress' && { classes: targets.classes }),
-    columns: describeFeatures(features),
-    recipe,
-    trainingRows: split.training.length,
-    validationRows: split.validation.length,
-    heldOut: split.validation.slice(),
-    inputs: features.width,
-    outputs: outputCount(targets),
-    parameters: trainer.parameters.reduce((count, { node }) => count + node.values.length, 0),
-    backend: trainer.backend.name,
-    epochsDone: history.length,
-  };
 }
 
 /** Held-out rows, or else training rows, spread evenly. They show whether the model learned at all. */
 function sampleExam({ data, truth, split: { training, validation } }: Problem): Exam {
-  const pool = validation.length > 0 ? validation : training;
-  const count = Math.min(pool.length, SAMPLE_ROWS);
-  const rows = Uint32Array.from({ length: count }, (_, at) => pool[Math.floor((at * pool.length) / count)]);
+  const rows = sampleRows(validation.length > 0 ? validation : training, SAMPLE_ROWS);
   return { x: data.x, truth: { ...truth, rows }, notes: [] };
-}
-
-function evaluateOnce({ output, targets }: ModelParts, exam: Exam, options: RunOptions): Evaluation {
-  const predictor = new Predictor(output, options);
-  try {
-    return evaluateExam(targets, predictor, exam);
-  } finally {
-    predictor.release();
-  }
 }

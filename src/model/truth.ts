@@ -2,16 +2,9 @@
 
 import { DataError, LimitError } from '../core/errors.js';
 import { copyRow } from '../core/matrix.js';
-import {
-  arrayOf,
-  booleanOf,
-  cleanLabel,
-  isMissingMark,
-  labelFinder,
-  numberOf,
-  quote,
-} from '../data/cells.js';
+import { booleanOf, cleanLabel, isMissingMark, labelFinder, numberOf, quote } from '../data/cells.js';
 import { labelsOf, noSuchColumn, numbersOf, vectorsOf } from '../data/columns.js';
+import { listOf } from '../data/lists.js';
 import {
   type Column,
   locate,
@@ -20,7 +13,9 @@ import {
   TABLE_LIMITS,
   type Table,
 } from '../data/table.js';
+import { type CellFormat, parseCell, valueIn } from '../features/formats.js';
 import type { Label, Task } from '../metrics/evaluation.js';
+import type { TargetScale } from '../metrics/regression.js';
 import type { TargetColumns } from './targets.js';
 
 export const MOST_CLASSES = 5000;
@@ -38,6 +33,9 @@ export interface Truth {
 export interface TruthSpec extends TargetColumns {
   readonly task: Task;
   readonly classes?: readonly Label[];
+  /** In regression, how each target's cells are written, and which values stand for a missing one. */
+  readonly scales?: readonly Pick<TargetScale, 'sentinels'>[];
+  readonly formats?: readonly (CellFormat | null)[];
 }
 
 /** Distinct lists of labels, and which of them each row has; -1 for none. */
@@ -49,10 +47,16 @@ interface Lists {
 export function readTruth(table: Table, spec: TruthSpec): Truth {
   const { task, layout, classes = [] } = spec;
   const columns = targetColumns(table, spec.columns);
-  if (task === 'regress') return readNumbers(table, columns, layout === 'vector');
+  if (task === 'regress')
+    return readNumbers(
+      table,
+      columns.map((column, at) => asAmounts(table, column, spec.formats?.[at])),
+      layout === 'vector',
+      spec.scales,
+    );
   // Classes learned from one-hot rows may be given by number later.
   const isNumbered = task === 'classify' && layout === 'vector' && columns[0].kind === 'numbers';
-  if (layout === 'cell' || isNumbered) return readLabels(table, columns[0], task, classes);
+  if (layout === 'cell' || isNumbered) return readLabels(table, columns[0], spec);
   const flags = readNumbers(
     table,
     layout === 'vector' ? columns : columns.map((column) => asFlags(table, column)),
@@ -100,7 +104,7 @@ export function scalarColumn(table: Table, column: Column): NumberColumn | Strin
 }
 
 /** Each cell of a column as a list of labels, which keep the type that they were given in. */
-export function listsOf(table: Table, column: Column, task: Task): Lists {
+export function listsOf(table: Table, column: Column, task: Task, separator?: string): Lists {
   if (task === 'multilabel' && column.kind === 'vectors') {
     const { values, width } = vectorItems(table, column);
     const lists = Array.from({ length: table.rows }, (_, row) => [
@@ -110,7 +114,9 @@ export function listsOf(table: Table, column: Column, task: Task): Lists {
   }
   const scalar = scalarColumn(table, column);
   const isNumbers = scalar.kind === 'numbers' && !scalar.origin;
-  const { codes, lists } = isNumbers ? numberLists(numbersOf(table, scalar)) : textLists(scalar, task);
+  const { codes, lists } = isNumbers
+    ? numberLists(numbersOf(table, scalar))
+    : textLists(scalar, task, separator);
   if (task !== 'multilabel' || scalar.origin === 'lists') return { codes, lists };
   // In a file of text, an empty cell is how a row says that it has no labels.
   return { codes: codes.map((code) => (code < 0 ? lists.length : code)), lists: [...lists, []] };
@@ -127,11 +133,11 @@ function numberLists(values: Float64Array): Lists {
   return { codes, lists };
 }
 
-function textLists(column: NumberColumn | StringColumn, task: Task): Lists {
+function textLists(column: NumberColumn | StringColumn, task: Task, separator?: string): Lists {
   const { codes, dictionary } = labelsOf(column);
   const toList =
     task === 'multilabel'
-      ? splitList
+      ? (text: string): Label[] => listOf(text, separator)
       : (text: string): Label[] => [column.origin === 'booleans' ? text === 'true' : text];
   // Among numerals NA is a missing cell, as it is in a column of numbers. Among names it is a name.
   const marks = dictionary.map(isMissingMark);
@@ -143,22 +149,17 @@ function textLists(column: NumberColumn | StringColumn, task: Task): Lists {
   };
 }
 
-/** Reads `["a", "b"]`, Python's `['a', 'b']`, and `a|b`, `a;b` or `a,b`. */
-export function splitList(text: string): Label[] {
-  const items =
-    arrayOf(text) ??
-    text
-      .replace(/^\[(.*)\]$/, '$1')
-      .split(/[|;,]/)
-      .map((item) => item.replace(/^\s*'(.*)'\s*$/, '$1'));
-  return Array.from(items, (item) =>
-    typeof item === 'number' || typeof item === 'boolean' ? item : cleanLabel(item),
-  ).filter((label) => label !== '');
+/** Between two classes that say yes and no, any other spelling of those finds them too. */
+function classFinder(classes: readonly Label[]): (label: Label) => number {
+  const find = labelFinder(classes.map(cleanLabel));
+  const flags = classes.map(booleanOf);
+  if (classes.length !== 2 || !flags.includes(0) || !flags.includes(1)) return find;
+  return (label) => (find(label) >= 0 ? find(label) : flags.indexOf(booleanOf(label)));
 }
 
-function readLabels(table: Table, column: Column, task: Task, classes: readonly Label[]): Truth {
-  const { codes, lists } = listsOf(table, column, task);
-  const find = labelFinder(classes.map(cleanLabel));
+function readLabels(table: Table, column: Column, { task, classes = [], separator }: TruthSpec): Truth {
+  const { codes, lists } = listsOf(table, column, task, separator);
+  const find = classFinder(classes);
   const unseen = new Map<Label, number>();
   const numbered = lists.map((list) =>
     list.map((label) => {
@@ -183,8 +184,30 @@ function readLabels(table: Table, column: Column, task: Task, classes: readonly 
   return { rows, values, width, unseen: [...unseen.keys()] };
 }
 
-function readNumbers(table: Table, columns: readonly Column[], asVectors: boolean): Truth {
+/** A column of quantities or lengths of time as plain numbers. */
+function asAmounts(table: Table, column: Column, format?: CellFormat | null): Column {
+  if (!format || column.kind !== 'strings') return column;
+  const { name, codes, dictionary, decimal } = column;
+  const parsed = dictionary.map((text) => parseCell(text, format, { decimal }));
+  const stray = parsed.findIndex((cell) => typeof cell !== 'number');
+  if (stray < 0)
+    return { kind: 'numbers', name, values: Float64Array.from(codes, (code) => valueIn(parsed[code])) };
+  const problem = `${quote(dictionary[stray])} is not a number in the unit of the others; correct the cell, or name it in \`missing\`.`;
+  throw new DataError(problem, locate(table, name, codes.indexOf(stray)));
+}
+
+function readNumbers(
+  table: Table,
+  columns: readonly Column[],
+  asVectors: boolean,
+  scales: TruthSpec['scales'] = [],
+): Truth {
   const { values, width } = asVectors ? vectorItems(table, columns[0]) : sideBySide(table, columns);
+  scales.forEach(({ sentinels }, column) => {
+    for (let at = column; sentinels && at < values.length; at += width) {
+      if (sentinels.includes(values[at])) values[at] = Number.NaN;
+    }
+  });
   const rows = rowsWhere(table.rows, (row) => {
     for (let at = row * width; at < (row + 1) * width; at++) if (Number.isNaN(values[at])) return false;
     return true;
@@ -197,7 +220,11 @@ function sideBySide(table: Table, columns: readonly Column[]): { values: Float64
   const values = new Float64Array(table.rows * width);
   const remedy = width === 1 ? 'set `task` to classify' : 'train one model for each column of classes';
   columns.forEach((column, at) => {
-    const numbers = numbersOf(table, scalarColumn(table, column), `correct the cell, or ${remedy}`);
+    const numbers = numbersOf(
+      table,
+      scalarColumn(table, column),
+      `correct the cell, name it in \`missing\`, or ${remedy}`,
+    );
     for (let row = 0; row < table.rows; row++) values[row * width + at] = numbers[row];
   });
   return { values, width };
@@ -255,4 +282,9 @@ function rowsWhere(count: number, holds: (row: number) => boolean): Uint32Array 
   let length = 0;
   for (let row = 0; row < count; row++) if (holds(row)) rows[length++] = row;
   return rows.subarray(0, length);
+}
+
+/** The 0s and 1s of the row at each position in `rows`, with no copy. */
+export function labelsAt({ values, width }: Truth, rows: Uint32Array): (at: number) => ArrayLike<number> {
+  return (at) => values.subarray(rows[at] * width, (rows[at] + 1) * width);
 }

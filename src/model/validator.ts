@@ -1,5 +1,7 @@
+import { host } from '#host';
 import type { Executable } from '../backends/backend.js';
 import { chooseImmediateBackend } from '../backends/choose.js';
+import { runAsync } from '../core/steps.js';
 import { input, isVariable } from '../graph/leaves.js';
 import { BATCH, inOrder } from '../graph/primitives.js';
 import type { Tensor } from '../graph/tensor.js';
@@ -53,7 +55,10 @@ export class Validator {
 
   async assess(): Promise<Verdict> {
     const { recipe, targets, data, split } = this.#problem;
+    if (this.#predictor instanceof Predictor)
+      await runAsync(this.#predictor.prepare(data.x, split.validation));
     this.#predictor.refresh();
+    await host.nextTurn();
     const values = await this.#predictor.predict(data.x, split.validation);
     const logits = { rows: split.validation.length, columns: outputCount(targets), values };
     const verdict = this.#judge.assess(logits, recipe.calibrate);

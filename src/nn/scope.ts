@@ -1,5 +1,6 @@
 import { LimitError, UsageError } from '../core/errors.js';
 import { Random } from '../core/random.js';
+import { runSync, type Steps } from '../core/steps.js';
 import { random, variable } from '../graph/leaves.js';
 import { describeShape, type Shape, sameShape } from '../graph/primitives.js';
 import type { Tensor, Variable } from '../graph/tensor.js';
@@ -22,15 +23,23 @@ export type Layer = (x: Tensor, scope: Scope) => Tensor;
 
 /** With Adam's two moments and a transposed copy, this many fill a 32-bit WebAssembly memory. */
 const MAX_PARAMETERS = 200_000_000;
+const DRAWS_A_STEP = 2 ** 16;
 
 /** A network's parameters by name. Tracing again, say for prediction, finds the same ones. */
 export class Parameters {
   readonly #seed: number;
   readonly #byName = new Map<string, Variable>();
+  readonly #deferred: Steps<void>[] | undefined;
   #count = 0;
 
-  constructor(seed = 0) {
+  /** If it `defers`, new parameters are zeros until `initialize` has run. */
+  constructor(seed = 0, defers = false) {
     this.#seed = seed;
+    this.#deferred = defers ? [] : undefined;
+  }
+
+  *initialize(): Steps<void> {
+    for (const steps of this.#deferred?.splice(0) ?? []) yield* steps;
   }
 
   get all(): Variable[] {
@@ -78,10 +87,25 @@ export class Parameters {
       );
     }
     const created = variable(name, shape);
-    const { values } = created.node;
-    const draws = new Random(this.#seed, name);
-    for (let at = 0; at < values.length; at++) values[at] = initializer(draws, shape, at);
+    const steps = draw(created, initializer, new Random(this.#seed, name));
+    if (this.#deferred) this.#deferred.push(steps);
+    else runSync(steps);
     this.#byName.set(name, created);
     return created;
+  }
+}
+
+function* draw(
+  { node: { values }, rows, columns }: Variable,
+  initializer: Initializer,
+  random: Random,
+): Steps<void> {
+  const shape = { rows, columns };
+  const fill = (first: number, end: number): void => {
+    for (let at = first; at < end; at++) values[at] = initializer(random, shape, at);
+  };
+  for (let first = 0; first < values.length; first += DRAWS_A_STEP) {
+    fill(first, Math.min(values.length, first + DRAWS_A_STEP));
+    yield;
   }
 }

@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import { readIdxPart } from '../data/arrays/idx-set.js';
 import type { Dataset, SourceTable } from '../data/dataset.js';
 import { loadDigits } from '../data/digits/digits.js';
+import { schemaWithMissing, withMissing } from '../data/missing.js';
 import { explain, FileError } from './file-error.js';
 import { isImage, isParquetPart, listFiles } from './folder.js';
 import { idxFileParts, idxFolderParts } from './idx-files.js';
@@ -19,7 +20,7 @@ export async function readDataset(
   try {
     const training = readPart(first, layout, options);
     const testing = async (part: Part): Promise<SourceTable> =>
-      readPart(part, part.resizes ? layoutOfTable(await training) : layout, {});
+      readPart(part, part.resizes ? layoutOfTable(await training) : layout, { missing: options.missing });
     const [train, test] = await Promise.all([training, second && testing(second)]);
     return { train, test };
   } finally {
@@ -49,18 +50,19 @@ export async function* readChunks(
 ): AsyncGenerator<SourceTable> {
   const { train, test, named = test ?? train, close } = await findParts(source, options, true);
   try {
-    for await (const table of named.chunks?.(layout) ?? [await named.read(layout)])
-      yield rename(table, layout);
+    const lenient = { ...layout, schema: schemaWithMissing(layout.schema, options.missing) };
+    for await (const table of named.chunks?.(lenient) ?? [await named.read(lenient)])
+      yield rename(withMissing(table, options.missing), layout);
   } finally {
     await close?.();
   }
 }
 
 async function readPart(part: Part, layout: Layout, options: DataOptions): Promise<SourceTable> {
-  const table = await part.read(layout);
-  if (!options.labels) return rename(table, layout);
-  const { addLabels } = await import('./formats.js');
-  return rename(await addLabels(table, options.labels, options), layout);
+  const { labels, missing } = options;
+  const table = await part.read({ ...layout, schema: schemaWithMissing(layout.schema, missing) });
+  const labelled = labels ? await (await import('./formats.js')).addLabels(table, labels, options) : table;
+  return rename(withMissing(labelled, missing), layout);
 }
 
 /** A bare matrix and bare labels stand for the model's vector and targets, whatever those were called in training. */

@@ -1,5 +1,5 @@
 import type { SourceTable } from '../data/dataset.js';
-import type { ImageShape, Schema } from '../data/table.js';
+import { imagesAmong } from '../data/table.js';
 import { loneVector } from '../features/spec.js';
 import type { Model } from '../model/model.js';
 import type { Layout } from './parts.js';
@@ -17,8 +17,7 @@ export function layoutOf(
   verbatim: readonly string[] = [],
 ): Layout {
   const numbers = schema.numbers.filter((name) => !verbatim.includes(name));
-  const images = imagesAmong(features.features);
-  return { schema: { ...schema, numbers, images }, vector: loneVector(features) };
+  return { schema: { ...schema, numbers }, vector: loneVector(features) };
 }
 
 /** How to read rows that go with a training table, before there is a model to say. */
@@ -41,8 +40,4 @@ export function layoutOfTable(
     },
     vector: isLone ? { name: first.name, length: first.values.columns, image: first.image } : undefined,
   };
-}
-
-function imagesAmong(columns: readonly { name: string; image?: ImageShape }[]): Schema['images'] {
-  return columns.flatMap(({ name, image }) => (image ? [[name, image] as const] : []));
 }

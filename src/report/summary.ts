@@ -1,12 +1,14 @@
 // What the terminal and the page both say of a model and its scores.
 
-import { counted, duration, figure, fixed, percent } from '../core/format.js';
+import { counted, duration, figure, fixed, grouped, percent } from '../core/format.js';
+import { quote } from '../data/cells.js';
 import type { Evaluation } from '../metrics/evaluation.js';
 import type { Trial } from '../model/history.js';
 import type { Model } from '../model/model.js';
 import type { TrainingPlan } from '../model/options.js';
 import { PLAIN } from '../model/presets.js';
 import { STEP_PARTS } from '../model/recipe.js';
+import type { SplitMethod } from '../model/splitter.js';
 
 /** A figure's name, the model's value, the baseline's, and how to write them. */
 type Figure = readonly [string, number | undefined, number?, ((value: number) => string)?];
@@ -69,8 +71,10 @@ export function activeRecipe({
   const idle = [
     ...(columns.some(({ kind }) => kind === 'number' || kind === 'date') ? [] : ['numbers']),
     ...(columns.some(({ kind }) => kind === 'vector') ? [] : ['vectors']),
+    ...(columns.some(({ kind }) => kind === 'date') ? [] : ['trend']),
+    ...(recipe.targetTransform === 'none' ? ['targetTransform'] : []),
     ...(recipe.schedule === 'exponential' ? [] : ['decayRate', 'decaySteps', 'staircase']),
-    ...(columns.some(({ detail }) => detail.includes(' pixels, ')) ? [] : ['augment']),
+    ...(columns.some(({ image }) => image) ? [] : ['augment']),
     recipe.optimizer === 'sgd' ? 'beta2' : 'momentum',
     ...(recipe.optimizer === 'lbfgs' ? STEP_PARTS : []),
     ...(recipe.hidden.length > 0 ? [] : ['activation', 'dropout']),
@@ -121,13 +125,46 @@ export function describeRun({
 
 export function describeTrial({
   numbers,
+  trend,
+  targetTransform,
   hidden,
   optimizer,
   epochs,
   weightDecay,
 }: Omit<Trial, 'rows' | 'validation'>): string {
   const setting = optimizer === 'lbfgs' ? `weight decay ${weightDecay}` : counted(epochs, 'epoch');
-  return `${hidden.length > 0 ? 'network' : 'linear'}${numbers === 'both' ? ' with bins' : ''}, ${setting}`;
+  const model = `${hidden.length > 0 ? 'network' : 'linear'}${numbers === 'both' ? ' with bins' : ''}`;
+  return [
+    model,
+    targetTransform === 'log' && 'log target',
+    trend !== (hidden.length > 0 ? 'clamp' : 'extrapolate') && `trend ${trend}`,
+    setting,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** How validation rows are drawn. */
+export function describeSplit(split: SplitMethod): string {
+  switch (split.kind) {
+    case 'random':
+      return split.copies > 0
+        ? `drawn at random, with copies of a row kept together (${grouped(split.copies)} repeat another)`
+        : 'drawn at random';
+    case 'time':
+      return `the latest by ${quote(split.column)}`;
+    case 'group':
+      return `whole groups by ${quote(split.column)}, drawn at random`;
+    case 'given':
+      return 'given as validation data';
+  }
+}
+
+/** Which rows the validation score is of. */
+export function describeValidation({ validation }: Pick<Model, 'validation'>): string {
+  if (!validation) return 'No rows were held out, so the score on the training rows flatters the model.';
+  const { rows, folds, split } = validation;
+  return `Validated on ${counted(rows, 'row')}${folds > 1 ? ` in ${folds} folds` : ''}: ${describeSplit(split)}.`;
 }
 
 /** The trial that the recipe came from. Where no rows are held out, its score is the only fair one. */

@@ -2,6 +2,7 @@ import type { Backend, Batch, Executable } from '../backends/backend.js';
 import { type BackendName, chooseImmediateBackend } from '../backends/choose.js';
 import { DataError } from '../core/errors.js';
 import type { Matrix } from '../core/matrix.js';
+import type { Steps } from '../core/steps.js';
 import { isVariable } from '../graph/leaves.js';
 import { BATCH, type Clock, inOrder } from '../graph/primitives.js';
 import type { Tensor } from '../graph/tensor.js';
@@ -89,6 +90,12 @@ export class Predictor {
   get slowdown(): string | undefined {
     const { limitation } = this.backend;
     return limitation === this.#promised ? undefined : limitation;
+  }
+
+  /** Compiles for these rows in steps, which a first `predict` would do all at once. */
+  *prepare(x: Matrix, order: Uint32Array): Steps<void> {
+    const rows = Math.min(this.#batchSize, order.length);
+    if (rows > 0) yield* this.#executable.prepare?.({ data: { x }, order, start: 0, rows }) ?? [];
   }
 
   /** Takes up the values that the graph's variables hold now. */

@@ -4,6 +4,7 @@ import { chooseBackend } from '../backends/choose.js';
 import { checkArgument, checkCount } from '../core/checks.js';
 import { DivergenceError, ModelFileError, UsageError } from '../core/errors.js';
 import { firstNonFinite } from '../core/matrix.js';
+import { runAsync, SLICE_MILLISECONDS, type Steps } from '../core/steps.js';
 import { input } from '../graph/leaves.js';
 import type { Tensor, Variable } from '../graph/tensor.js';
 import type { Schedule } from '../nn/schedules.js';
@@ -43,9 +44,6 @@ export interface TrainerState {
   readonly tensors: ReadonlyMap<string, Float32Array>;
 }
 
-/** How long training holds the event loop before it gives other work a turn. */
-const SLICE_MILLISECONDS = 12;
-
 /** A compiled training step, with the weights and optimizer state that it changes. */
 export class Trainer {
   readonly backend: Backend;
@@ -56,20 +54,29 @@ export class Trainer {
   /** The network's output in prediction, from the input `x`. Give it to a `Predictor`. */
   readonly output: Tensor;
   readonly #program: TrainingStep;
-  readonly #executable: Executable;
+  #executable!: Executable;
   readonly #schedule: Schedule;
   readonly #totalSteps: number;
   readonly #clock: { seed: number; step: number; learningRate: number };
   #rowsSeen = 0;
 
-  constructor(options: TrainerOptions) {
+  /** Like `new Trainer`, but keeps the event loop turning while it draws the starting weights. */
+  static async create(options: TrainerOptions): Promise<Trainer> {
+    const parameters = new Parameters(options.seed, true);
+    const trainer = new Trainer(options, parameters);
+    await runAsync(parameters.initialize());
+    trainer.#compile(options);
+    return trainer;
+  }
+
+  constructor(options: TrainerOptions, deferred?: Parameters) {
     const { seed = 0, totalSteps = Number.POSITIVE_INFINITY, threads, classes, clipNorm } = options;
     checkArgument('seed', seed, Number.isSafeInteger(seed), 'a whole number');
     if (threads !== undefined) checkCount('threads', threads);
     if (clipNorm !== undefined) checkArgument('clipNorm', clipNorm, clipNorm > 0, 'above 0');
     this.data = toDataset(options.data, classes);
     const { x, y, weights } = this.data;
-    const parameters = new Parameters(seed);
+    const parameters = deferred ?? new Parameters(seed);
     this.#program = traceStep(
       options,
       { inputs: x.columns, targets: y.columns, weighted: !!weights },
@@ -81,7 +88,7 @@ export class Trainer {
       throw new UsageError('The network has parameters in prediction that it lacks in training.');
     }
     this.backend = chooseBackend(options.backend);
-    this.#executable = this.backend.compile(this.#program, { threads, resident: this.data });
+    if (!deferred) this.#compile(options);
     this.#schedule = options.optimizer.schedule;
     this.#totalSteps = totalSteps;
     this.#clock = { seed, step: 0, learningRate: 0 };
@@ -104,6 +111,8 @@ export class Trainer {
   async runEpoch(options: EpochOptions): Promise<TrainingMetrics> {
     let pauseAt = performance.now() + SLICE_MILLISECONDS;
     for (const batch of batches(this.data, { ...options, seed: this.#clock.seed })) {
+      const preparing = batch.start === 0 && this.#executable.prepare?.(batch);
+      if (preparing) await runAsync(preparing);
       this.step(batch);
       const backlog = this.#executable.backlog?.();
       if (backlog) await backlog;
@@ -120,14 +129,26 @@ export class Trainer {
   /** Returns and resets the metrics, and brings `parameters` up to date. Throws if training overflowed. */
   async takeMetrics(when = `by step ${this.#clock.step}`): Promise<TrainingMetrics> {
     await this.#executable.settle();
+    return runAsync(this.#takeMetrics(when));
+  }
+
+  *#takeMetrics(when: string): Steps<TrainingMetrics> {
     const { totals } = this.#program;
     const { learningRate } = this.#clock;
     const rows = this.#rowsSeen;
     this.#rowsSeen = 0;
     const loss = this.#take(totals.loss) / rows;
     const accuracy = totals.correct && this.#take(totals.correct) / rows;
-    const weights = this.parameters.map((parameter) => this.#read(parameter));
-    if ((rows > 0 && !Number.isFinite(loss)) || weights.some((values) => firstNonFinite(values) >= 0)) {
+    const weights: Float32Array[] = [];
+    let overflowed = rows > 0 && !Number.isFinite(loss);
+    for (const parameter of this.parameters) {
+      const values = this.#read(parameter);
+      weights.push(values);
+      yield;
+      overflowed ||= firstNonFinite(values) >= 0;
+      yield;
+    }
+    if (overflowed) {
       throw new DivergenceError(
         `Training overflowed ${when}, at a learning rate of ${Number(learningRate.toPrecision(3))}. ` +
           'Try a tenth of that rate, or inputs of a smaller scale.',
@@ -160,6 +181,11 @@ export class Trainer {
   /** Lets threads go now. Without this call they go after a moment of idleness. */
   release(): void {
     this.#executable.release();
+  }
+
+  /** A backend may copy the weights now, so they must be drawn. */
+  #compile({ threads }: TrainerOptions): void {
+    this.#executable = this.backend.compile(this.#program, { threads, resident: this.data });
   }
 
   #variables(): Variable[] {

@@ -33,7 +33,7 @@ describe('usage', SIDE_BY_SIDE, () => {
     ['train digits --epochs --json', /--epochs needs a value/],
     ['train digits --batch-size 0', /--batch-size must be/],
     ['train digits --optimizer adma', /one of sgd, adam, adamw/],
-    ['train digits --targt y', /no option --targt\. Did you mean --target\? Its/],
+    ['train digits --targt y', /no option --targt\. Did you mean --target or --target-transform\? Its/],
     ['train digits --out model.js', /model\.js would hold a model file.*steepest export/],
     ['import weights --out model.onnx', /model\.onnx would hold a model file/],
     ['train digits --epoch 3', /no option --epoch\. .*--epochs/],

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { readJson, readParquet, train } from 'steepest';
-import { layoutOf, readChunks, readDataset, readTable } from 'steepest/node';
+import { readChunks, readDataset, readTable } from 'steepest/node';
 import { folderWith } from '../support/files.js';
 import { bytesOf, cellsOf, collect, tableFixture } from '../support/tables.js';
 
@@ -47,9 +47,9 @@ test('encoded images are images of one size; their paths and other bytes are lef
   assert.match(table.notes[0], /Left out "digest", whose bytes are neither PNG nor JPEG/);
 
   const small = await readDataset(pathOf('images.parquet'), { imageSize: { width: 1, height: 1 } });
-  const features = { features: [{ kind: 'vector', name: 'image', image: small.train.columns[0].image }] };
-  const schema = { names: ['image', 'label'], inputs: ['image'], targets: ['label'], numbers: [] };
-  const chunks = await collect(readChunks(pathOf('images.parquet'), layoutOf({ schema, features })));
+  const images = [['image', small.train.columns[0].image]];
+  const schema = { names: ['image', 'label'], inputs: ['image'], targets: ['label'], numbers: [], images };
+  const chunks = await collect(readChunks(pathOf('images.parquet'), { schema }));
   assert.deepEqual(
     chunks.flatMap((chunk) => cellsOf(chunk).image),
     [[10], [200], null, [90]],

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { labelsOf } from '../../dist/data/columns.js';
 import { dateOf } from '../../dist/data/dates.js';
 import { tableFromRecords } from '../../dist/data/records.js';
+import { describeCell, describeCount } from '../../dist/features/cell-messages.js';
 import {
   cleanLabel,
   describeFeatures,
@@ -111,14 +112,14 @@ test('an unseen category and an empty cell have a defined encoding and a note', 
       { c: 'b', x: 3 },
     ]),
   );
-  const { matrix, notes } = encodeTable(spec, tableFromRecords([{ c: 'z', x: null }]));
+  const { matrix, counts } = encodeTable(spec, tableFromRecords([{ c: 'z', x: null }]));
   assert.deepEqual(rowsOf(matrix), [[0, 0, 0]]);
-  assert.deepEqual(notes, [
+  assert.deepEqual(counts().map(describeCount), [
     'Column "c": 1 of 1 cells are new or were rare in training, such as "z".',
     'Column "x": 1 of 1 cells are empty.',
   ]);
   const recordNotes = [];
-  recordEncoder(spec)({ c: 'z', x: '' }, recordNotes);
+  recordEncoder(spec)({ c: 'z', x: '' }, (...doubt) => recordNotes.push(describeCell(...doubt)));
   assert.deepEqual(recordNotes, [
     'Column "c": "z" is new or was rare in training.',
     'Column "x": the cell is empty.',
@@ -152,7 +153,7 @@ test('one 12o among numbers is an error that names the cell', async () => {
       new RegExp(`f.csv, row ${count}, column "size": "12o" is not a finite number`),
     );
     assert.equal(kinds(fit(table, { ignore: ['size'] })).size, 'left out');
-    assert.equal(kinds(fit(table, { columns: { size: 'category' } })).size, 'category');
+    assert.equal(kinds(fit(table, { columns: { size: 'category' }, redact: false })).size, 'category');
   }
   assert.throws(
     () => fit(column([1, Number.POSITIVE_INFINITY])),
@@ -202,19 +203,19 @@ test('999 copies of 0.1 are constant; 1e-12 and 3e-12 are scaled; so are 1e300 a
 });
 
 test('many categories stay sparse, and rare ones share an input with new ones', () => {
-  const spec = fit(column(times(3000, (at) => (at < 2000 ? `shop${at % 500}` : `rare${at}`))));
+  const spec = fit(column(times(3500, (at) => (at < 2500 ? `shop${at % 500}` : `rare${at}`))));
   assert.deepEqual([spec.width, spec.sparse], [501, true]);
   assert.deepEqual(
-    [...encodeTable(spec, column(['rare2000', 'new', 'shop0'])).matrix.indices],
+    [...encodeTable(spec, column(['rare2500', 'new', 'shop0'])).matrix.indices],
     [500, 500, 0],
   );
 });
 
-test('dates are read in their usual spellings, as UTC unless they name a zone', () => {
+test('dates are read in their usual spellings, by the time of day that they state', () => {
   const noon = Date.UTC(2024, 0, 31, 12);
   const spellings = [
     '2024-01-31T12:00:00Z',
-    '2024-01-31 13:30:00.000+01:30',
+    '2024-01-31 12:00:00.000+01:30',
     '2024/1/31 12:00',
     '31.01.2024 12:00',
     '1/31/24 12:00 PM',
@@ -238,7 +239,7 @@ test('dates become a trend and cycles, not one category a day', () => {
     'x: sine of year',
     'x: cosine of year',
   ]);
-  assert.deepEqual(fit(column(days)).features, spec.features);
+  assert.deepEqual(encode(fit(column(days)), column(days)), encode(spec, column(days)));
   const rows = encode(spec, column(days));
   assertNear([rows[0][0], rows[399][0]], [-Math.sqrt(3), Math.sqrt(3)], 0.01);
   assertNear(rows[7].slice(1, 3), rows[0].slice(1, 3));
@@ -260,7 +261,7 @@ test('the order of day and month is learned and stored, or asked for', () => {
 
 test('text agrees with scikit-learn, for words and for pieces of words', () => {
   const table = column(expected.texts);
-  const spec = fit(table);
+  const spec = fit(table, { redact: false });
   assert.equal(spec.sparse, true);
   const { words, pairs, pieces } = spec.features[0];
   encode(spec, table).forEach((row, at) => {

@@ -2,11 +2,16 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { toMatrix } from '../../dist/core/matrix.js';
+import { runSync } from '../../dist/core/steps.js';
 import { evaluateClassification, scoreClassification } from '../../dist/metrics/classification.js';
 import { evaluateMultilabel } from '../../dist/metrics/multilabel.js';
 import { evaluateRegression } from '../../dist/metrics/regression.js';
 
 const recorded = JSON.parse(readFileSync(new URL('../fixtures/metrics.json', import.meta.url), 'utf8'));
+
+/** Seven rows at a time. */
+const inBatches = (rows) => () =>
+  Array.from({ length: Math.ceil(rows.length / 7) }, (_, at) => toMatrix(rows.slice(7 * at, 7 * at + 7)));
 
 function assertFigures(actual, expected, path = '') {
   if (typeof expected === 'number') {
@@ -19,7 +24,10 @@ function assertFigures(actual, expected, path = '') {
 for (const kind of ['binary', 'multiclass']) {
   test(`${kind} figures agree with scikit-learn`, () => {
     const { logits, actual, priors, expected } = recorded[kind];
-    assertFigures(evaluateClassification(toMatrix(logits), actual, [...priors.keys()], priors), expected);
+    assertFigures(
+      runSync(evaluateClassification(inBatches(logits), actual, [...priors.keys()], priors)),
+      expected,
+    );
   });
 }
 
@@ -31,7 +39,10 @@ test('regression figures agree with scikit-learn', () => {
 
 test('multi-label figures agree with scikit-learn', () => {
   const { logits, actual, priors, expected } = recorded.multilabel;
-  assertFigures(evaluateMultilabel(toMatrix(logits), actual.flat(), ['a', 'b', 'c'], priors), expected);
+  assertFigures(
+    runSync(evaluateMultilabel(inBatches(logits), (row) => actual[row], ['a', 'b', 'c'], priors)),
+    expected,
+  );
 });
 
 test('logits of 1000 and 0 with the second class true lose 1000', () => {
@@ -39,5 +50,6 @@ test('logits of 1000 and 0 with the second class true lose 1000', () => {
 });
 
 test('rows of a single class have no ROC AUC', () => {
-  assert.equal('rocAuc' in evaluateClassification(toMatrix([[1, 0]]), [0], ['a', 'b'], [0.5, 0.5]), false);
+  const figures = runSync(evaluateClassification(inBatches([[1, 0]]), [0], ['a', 'b'], [0.5, 0.5]));
+  assert.deepEqual([figures.accuracy, figures.rocAuc], [1, undefined]);
 });

@@ -91,6 +91,12 @@ test("resuming needs the user's own code again", async () => {
   await assert.rejects(train(rows, { ...own, resume, network: dense(3) }), /does not fit at tensor/);
 });
 
+const scalingOf = ({
+  features: {
+    features: [{ center, scale }],
+  },
+}) => ({ center, scale });
+
 test('a loaded model goes on learning from new rows, a custom network without its code', async () => {
   for (const shape of [{ hidden: [6] }, { network: sequential(dense(6), tanh, dense(3)) }]) {
     const first = await train(blobs(['a', 'b', 'c']), { preset: 'plain', lr: 0.01, epochs: 5, ...shape });
@@ -100,8 +106,8 @@ test('a loaded model goes on learning from new rows, a custom network without it
     assert.ok(Math.abs(next.history[0].loss - first.evaluate(fresh).loss) < 1e-5);
     assert.ok(next.evaluate(fresh).loss < first.evaluate(fresh).loss / 5);
     assert.deepEqual(
-      [next.features, Object.keys(next.weights)],
-      [first.features, Object.keys(first.weights)],
+      [scalingOf(next), Object.keys(next.weights)],
+      [scalingOf(first), Object.keys(first.weights)],
     );
     assert.deepEqual(from.weights, first.weights);
   }

@@ -89,8 +89,8 @@ test('other files, and later versions, are named for what they are', async () =>
     /no format version/,
   );
   await assert.rejects(
-    load(seal({ ...contents, metadata: { ...contents.metadata, version: '2' } })),
-    /version 2.*Update steepest/,
+    load(seal({ ...contents, metadata: { ...contents.metadata, version: '3' } })),
+    /version 3.*Update steepest/,
   );
 });
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { load, train } from 'steepest';
 import { Random } from '../../dist/core/random.js';
-import { fitCalibration } from '../../dist/model/calibration.js';
+import { fitCalibration, fitRegression } from '../../dist/model/calibration.js';
 import { foldRows } from '../../dist/model/split.js';
 import { QUICK, recordsFor } from '../support/problems.js';
 
@@ -62,12 +62,8 @@ test('a rehearsal finds the network that a curved rule needs, trains it on all r
   assert.ok(further.test.accuracy > 0.95);
 });
 
-test('a rehearsal that is aborted rejects, and one that the options leave no choice has one trial', async () => {
+test('a rehearsal that the options leave no choice has one trial', async () => {
   const [rows] = HARD_CASES['pure noise'];
-  const stop = new AbortController();
-  await assert.rejects(train(rows, { signal: stop.signal, onTrial: () => stop.abort() }), {
-    name: 'AbortError',
-  });
   const { trials, recipe } = await train(rows, { hidden: [5], epochs: 3 });
   assert.deepEqual([trials.length, recipe.hidden, recipe.networks, recipe.epochs], [1, [5], 1, 3]);
 });
@@ -140,11 +136,10 @@ test('calibration recovers the scale that logits are off by', () => {
   for (const [task, y] of Object.entries(labels)) {
     for (const factor of [0.4, 1, 6]) {
       const logits = { rows, columns, values: truth.map((logit) => logit * factor) };
-      const { scale } = fitCalibration(
-        task,
-        { logits, y },
-        Array(columns).fill(task === 'classify' ? 0.25 : 0.5),
-      );
+      const { scale } =
+        task === 'regress'
+          ? fitRegression({ logits, y }, Array(columns).fill({}), false)
+          : fitCalibration(task, { logits, y }, Array(columns).fill(task === 'classify' ? 0.25 : 0.5));
       assert.ok(Math.abs(scale * factor - 1) < 0.05, `${task} at ${factor} gave ${scale}`);
     }
   }

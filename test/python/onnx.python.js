@@ -3,6 +3,8 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { train } from 'steepest';
 import { exportOnnx } from 'steepest/export';
+import { parseCell, valueIn } from '../../dist/features/formats.js';
+import { formatOf } from '../../dist/features/spec.js';
 import { output } from '../support/command.js';
 import { folderWith } from '../support/files.js';
 import { snippet } from '../support/manual.js';
@@ -11,17 +13,18 @@ import { assertNumbersAgree, numbersIn, SMALL, trainZoo, variants } from '../sup
 
 /** Raw rows as a list for each column, in the types that docs/shipping.md gives. */
 function columnsOf(model, rows) {
-  const cellOf = (row, { name, kind, length }) => {
-    const cell = Array.isArray(row)
-      ? row
-      : (row[name] ?? name.split('.').reduce((outer, key) => outer?.[key], row));
-    if (kind === 'vector') return cell ?? Array(length).fill(null);
-    if (kind === 'category') return [String(cell ?? '')];
-    return [cell === null || cell === undefined ? null : kind === 'date' ? Date.parse(cell) : Number(cell)];
+  const cellOf = (row, { name }) =>
+    Array.isArray(row) ? row : (row[name] ?? name.split('.').reduce((outer, key) => outer?.[key], row));
+  const inputsOf = (feature) => {
+    const { name, kind, length, flags } = feature;
+    const cells = rows.map((row) => cellOf(row, feature));
+    if (kind === 'vector') return [[name, cells.map((cell) => cell ?? Array(length).fill(null))]];
+    if (kind === 'category') return [[name, cells.map((cell) => [String(cell ?? '')])]];
+    const parsed = cells.map((cell) => parseCell(cell, formatOf(feature)));
+    const numbers = [name, parsed.map((cell) => [valueIn(cell)])];
+    return flags ? [numbers, [`${name} flag`, parsed.map((cell) => [cell.flag ?? ''])]] : [numbers];
   };
-  return Object.fromEntries(
-    model.features.features.map((feature) => [feature.name, rows.map((row) => cellOf(row, feature))]),
-  );
+  return Object.fromEntries(model.features.features.flatMap(inputsOf));
 }
 
 const clashing = Array.from({ length: 30 }, (_, at) => ({
@@ -31,7 +34,11 @@ const clashing = Array.from({ length: 30 }, (_, at) => ({
   'größe <b>': ['1', '2', 'true'][at % 3],
   label: at % 2 ? '</script>' : 'é😀',
 }));
-const { text: _, ...zoo } = await trainZoo({
+const {
+  text: _,
+  tags: __,
+  ...zoo
+} = await trainZoo({
   ...variants(),
   names: {
     data: clashing,

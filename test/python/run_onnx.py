@@ -16,6 +16,7 @@ for path in Path().glob("*.onnx"):
     cells = json.loads(path.with_suffix(".json").read_text("utf8"))
     metadata = session.get_modelmeta().custom_metadata_map
     columns = {column["input"]: column["name"] for column in json.loads(metadata["columns"])}
+    columns |= {name: name for name in cells if name.endswith(" flag")}
     # NumPy reads null as NaN.
     feeds = {port.name: np.array(cells[columns[port.name]], TYPES[port.type]) for port in session.get_inputs()}
     outputs = zip(session.get_outputs(), session.run(None, feeds))

@@ -39,15 +39,13 @@ test("show sums up a table's columns, and names what may be misread", async () =
   assert.match(stdout, /day +date .* 2024-01-10 to 2024-01-29/);
   assert.match(stdout, /large +28 +70\.0%.*\n +small +12 +30\.0%/);
   const training = await steepest(`train it's.csv --target kind ${LINEAR}`, { cwd });
-  for (const notes of [stderr, training.stderr]) {
-    assert.match(notes, /"weight": cells such as "60 kg" have a unit/);
-    assert.match(notes, /"Red" and "red" differ only in case/);
-  }
+  assert.match(stdout, /weight +number .* 60 to 99/);
+  for (const notes of [stderr, training.stderr]) assert.match(notes, /"Red" and "red" differ only in case/);
   const told = await steepest(
     `train it's.csv --target kind --column colour=category --ignore weight ${LINEAR}`,
     { cwd },
   );
-  assert.doesNotMatch(told.stderr, /have a unit|differ only in case/);
+  assert.doesNotMatch(told.stderr, /differ only in case/);
 });
 
 test("show's lines fit any window", async () => {
@@ -105,7 +103,7 @@ test('with a model, show counts the mistakes that evaluate does, surest first', 
 
 test('train reports on held-out rows where there are no test rows, with a command that a shell can run', async () => {
   await output(
-    `train it's.csv --target kind ${LINEAR} --validation 0.25 --mirror http://me:secret@127.0.0.1/ --report run.html`,
+    `train it's.csv --target kind ${LINEAR} --validation 0.25 --split random --mirror http://me:secret@127.0.0.1/ --report run.html`,
     { cwd },
   );
   const page = read('run.html')
@@ -115,7 +113,7 @@ test('train reports on held-out rows where there are no test rows, with a comman
   assert.match(page, /On 10 validation rows/);
   assert.ok(
     page.includes(
-      `steepest train 'it'\\''s.csv' --target kind ${LINEAR} --validation 0.25 --report run.html<`,
+      `steepest train 'it'\\''s.csv' --target kind ${LINEAR} --validation 0.25 --split random --report run.html<`,
     ),
   );
 });

@@ -95,6 +95,33 @@ function everyPrimitive(x, scope) {
   return dense(3)(mixed, scope.child('last'));
 }
 
+/** Rows whose cells are written as people write them, with a skewed price that is never negative. */
+function listingRows(count, seed) {
+  const random = new Random(seed, 'listings');
+  return Array.from({ length: count }, (_, at) => {
+    const [power, age, minute] = [40 + random.below(120), random.below(30), random.below(1440)];
+    const two = (number) => String(number).padStart(2, '0');
+    return {
+      listed: new Date(Date.UTC(2022, 0, 1 + 3 * at + 400 * seed)).toISOString().slice(0, 10),
+      power: at % 9 ? `${power} bhp` : `${power} kW`,
+      age: at % 7 === 0 ? 'unknown' : at % 11 === 0 ? '<1' : at % 13 === 0 ? -999 : age,
+      opens: `${two(Math.floor(minute / 60))}:${two(minute % 60)}`,
+      drive: `${1 + random.below(3)}h ${random.below(60)}m`,
+      sold: 1.7e9 + 3600 * random.below(5000),
+      extras: ['abs', 'roof', 'tow bar', 'radio'].filter(() => random.below(2)).join('|'),
+      price: at % 20 ? Math.round(Math.exp(power / 30 - age / 20)) : 0,
+    };
+  });
+}
+
+function listingProblem(inputs, options) {
+  return {
+    data: pick(listingRows(120, 0), [...inputs, 'price']),
+    options: { target: 'price', task: 'regress', ...options },
+    rows: pick(listingRows(30, 1), inputs),
+  };
+}
+
 export const SMALL = { preset: 'plain', hidden: [6], epochs: 6, lr: 0.02 };
 const AUTO = { hidden: [6], epochs: 6, lr: 0.02 };
 
@@ -114,6 +141,13 @@ export async function problems() {
     multilabel: tableProblem('tags', AUTO),
     'multilabel-columns': tableProblem(['high', 'red'], SMALL),
     text: tableProblem('kind', { ...SMALL, hidden: [], columns: { review: 'text' } }, ['review', 'tiny']),
+    spellings: listingProblem(['listed', 'power', 'age', 'opens', 'drive', 'sold'], {
+      ...AUTO,
+      targetTransform: 'log',
+      columns: { sold: 'date' },
+      missing: ['n.a.'],
+    }),
+    tags: listingProblem(['extras', 'power'], SMALL),
     vectors: matrixProblem(SMALL),
     sparse: matrixProblem(SMALL, toSparse),
     custom: matrixProblem({ ...SMALL, hidden: undefined, network: everyPrimitive }),

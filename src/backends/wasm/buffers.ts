@@ -5,19 +5,20 @@ import { columnOffset, FLOAT, type Layout, PANEL, PANEL_BYTES } from './arena.js
 const MIN_BULK_COPY = 48;
 const DENSITY_SAMPLES = 256;
 
-/** Copies between a buffer's layout and plain rows. */
+/** Copies between a buffer's layout and plain rows, from `firstRow` on. */
 export function transfer(
   heap: Float32Array,
   layout: Layout,
   { rows, columns }: Shape,
   plain: Float32Array,
   direction: 'in' | 'out',
+  firstRow = 0,
 ): void {
   const run = layout.panelBytes === PANEL_BYTES ? columns : PANEL;
   for (let column = 0; column < columns; column += run) {
     const length = Math.min(run, columns - column);
-    let inner = (layout.address + columnOffset(layout, column * FLOAT)) / FLOAT;
-    for (let row = 0; row < rows; row++, inner += layout.rowBytes / FLOAT) {
+    let inner = (layout.address + columnOffset(layout, column * FLOAT) + firstRow * layout.rowBytes) / FLOAT;
+    for (let row = firstRow; row < rows; row++, inner += layout.rowBytes / FLOAT) {
       if (direction === 'in') copy(plain, row * columns + column, heap, inner, length);
       else copy(heap, inner, plain, row * columns + column, length);
     }

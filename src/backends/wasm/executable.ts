@@ -1,4 +1,5 @@
 import { isSparse } from '../../core/matrix.js';
+import { runSync, type Steps } from '../../core/steps.js';
 import { isVariable } from '../../graph/leaves.js';
 import type { Clock } from '../../graph/primitives.js';
 import type { Tensor, Variable } from '../../graph/tensor.js';
@@ -55,15 +56,18 @@ export class WasmExecutable implements Executable {
   }
 
   run(batch: Batch, clock: Clock, meanwhile?: Meanwhile): void {
-    if (!this.#fallback && !(this.#machine && this.#fits(this.#machine, batch))) {
-      try {
-        this.#machine = this.#build(batch);
-      } catch (error) {
-        if (!(error instanceof MemoryRefusal)) throw error;
-        this.#fallBack(error.message);
-      }
-    }
+    if (!this.#isReadyFor(batch)) runSync(this.prepare(batch));
     (this.#fallback ?? this.#machine)?.run(batch, clock, meanwhile);
+  }
+
+  *prepare(batch: Batch): Steps<void> {
+    if (this.#isReadyFor(batch)) return;
+    try {
+      this.#machine = yield* this.#build(batch);
+    } catch (error) {
+      if (!(error instanceof MemoryRefusal)) throw error;
+      this.#fallBack(error.message);
+    }
   }
 
   async settle(): Promise<void> {}
@@ -84,7 +88,13 @@ export class WasmExecutable implements Executable {
     this.#machine?.release();
   }
 
+  #isReadyFor(batch: Batch): boolean {
+    return !!this.#fallback || (!!this.#machine && this.#fits(this.#machine, batch));
+  }
+
   #valuesOf(variable: Variable): Float32Array {
+    if (!this.#machine?.plan.results.has(variable))
+      return this.#pending.get(variable) ?? variable.node.values;
     const values = new Float32Array(variable.rows * variable.columns);
     this.read(variable, values);
     return values;
@@ -111,7 +121,7 @@ export class WasmExecutable implements Executable {
     return true;
   }
 
-  #build(batch: Batch): Machine {
+  *#build(batch: Batch): Steps<Machine> {
     const { outputs, updates } = this.#program;
     const { data } = batch;
     const names = this.#inputNames;
@@ -138,9 +148,9 @@ export class WasmExecutable implements Executable {
       weightsChange: updates.size > 0,
     });
     for (const variable of this.#variables.filter((each) => plan.results.has(each))) {
-      machine.transfer(variable, this.#valuesOf(variable), 'in');
-      this.#pending.delete(variable);
+      yield* machine.load(variable, this.#valuesOf(variable));
     }
+    for (const variable of plan.results.keys()) this.#pending.delete(variable);
     this.release();
     return machine;
   }

@@ -1,6 +1,7 @@
 import { host } from '#host';
 import type { StepGuard } from '../../core/host.js';
 import type { SparseMatrix } from '../../core/matrix.js';
+import type { Steps } from '../../core/steps.js';
 import { rowsOf, streamKey } from '../../graph/interpreter.js';
 import type { Clock } from '../../graph/primitives.js';
 import type { Tensor } from '../../graph/tensor.js';
@@ -15,6 +16,8 @@ import { allocateMemory } from './memory.js';
 import { startThreads } from './pool.js';
 import type { Zeros } from './task.js';
 import { WORK_BEFORE_STARTING } from './team.js';
+
+const VALUES_A_STEP = 2 ** 20;
 
 /** One generated module and its memory: takes batches in, and gives results out. */
 export class Machine {
@@ -91,6 +94,17 @@ export class Machine {
     const layout = this.generated.context.layoutOf(this.plan.results.get(value) ?? value);
     const shape = { rows: rowsOf(value, this.#batchRows), columns: value.columns };
     transfer(this.heap.floats, layout, shape, plain, direction);
+  }
+
+  /** Copies a variable in, some rows at a time. */
+  *load(variable: Tensor, plain: Float32Array): Steps<void> {
+    const layout = this.generated.context.layoutOf(this.plan.results.get(variable) ?? variable);
+    const { rows, columns } = variable;
+    const step = Math.ceil(VALUES_A_STEP / columns);
+    for (let first = 0; first < rows; first += step) {
+      transfer(this.heap.floats, layout, { rows: Math.min(rows, first + step), columns }, plain, 'in', first);
+      yield;
+    }
   }
 
   release(): void {

@@ -1,8 +1,10 @@
 import { extname } from 'node:path';
 import { UsageError } from '../../core/errors.js';
+import { storedData } from '../../features/disclosure.js';
 import { loadModel } from '../../node/models.js';
 import { writeAtomically } from '../../node/write.js';
 import { results } from '../display/screen.js';
+import { storedDataBlock } from '../display/stored-data.js';
 import type { Flags } from '../options.js';
 import { checkOutput } from '../outputs.js';
 
@@ -20,17 +22,19 @@ export async function run([path]: readonly string[], { to, out }: Flags): Promis
       'The export is an ES module in JavaScript, with its types beside it; end --out in .js or .mjs.',
     );
   await checkOutput('--out', out, [path]);
+  const model = await loadModel(path);
+  const holds = storedDataBlock(results, storedData(model.features, model.classes?.length));
   if (format === 'onnx') {
     const { exportOnnx } = await import('../../export/onnx/model.js');
-    await writeAtomically(out, exportOnnx(await loadModel(path)));
-    return results.print([`Saved ${out}`]);
+    await writeAtomically(out, exportOnnx(model));
+    return results.print([`Saved ${out}`], holds);
   }
   const { exportJs } = await import('../../export/js.js');
-  const { code, types } = exportJs(await loadModel(path));
+  const { code, types } = exportJs(model);
   // TypeScript finds declarations only by the module's extension. Without one, as for a pipe, there is no place for them.
   const typesPath = implied && out.replace(/\.(m?)js$/, '.d.$1ts');
   await checkOutput('--out', typesPath, [path]);
   await writeAtomically(out, code);
   if (typesPath) await writeAtomically(typesPath, types);
-  results.print([typesPath ? `Saved ${out} and ${typesPath}` : `Saved ${out}`]);
+  results.print([typesPath ? `Saved ${out} and ${typesPath}` : `Saved ${out}`], holds);
 }

@@ -1,12 +1,14 @@
 import { figure, printable } from '../../core/format.js';
+import { storedData } from '../../features/disclosure.js';
 import { strongestFeatures } from '../../model/strongest.js';
 import { loadModel } from '../../node/models.js';
-import { describeRun } from '../../report/summary.js';
+import { describeRun, describeValidation } from '../../report/summary.js';
 import { lossCurves } from '../display/curve.js';
 import { crossValidationBlock } from '../display/folds.js';
 import { outlineBlocks } from '../display/plan.js';
 import { describeEpoch } from '../display/progress.js';
 import { results } from '../display/screen.js';
+import { storedDataBlock } from '../display/stored-data.js';
 import { strongestBlock } from '../display/strongest.js';
 import { wrap } from '../display/text.js';
 import { type Flags, withFlagNames } from '../options.js';
@@ -16,6 +18,7 @@ export async function run([path]: readonly string[], flags: Flags): Promise<void
   const { task, targets, classes, columns, inputs, outputs, parameters, recipe } = model;
   const { history, bestEpoch, ending, backend, seconds, notes, calibration, trials, crossValidation } = model;
   const strongest = strongestFeatures(model);
+  const holds = storedData(model.features, classes?.length);
   if (flags.json) {
     const outline = { task, targets, classes, columns, inputs, outputs, parameters, recipe };
     return results.json({
@@ -29,13 +32,16 @@ export async function run([path]: readonly string[], flags: Flags): Promise<void
       calibration,
       trials,
       crossValidation,
+      validation: model.validation,
       strongest,
+      holds,
     });
   }
   const best = history[bestEpoch - 1];
   const facts = [
     ['trained', describeRun(model)],
     ...(best ? [['scores', describeEpoch(best).join(', ')]] : []),
+    ...(model.validation ? [['validation', printable(describeValidation(model))]] : []),
     ...(calibration ? [['calibrated', `outputs multiplied by ${figure(calibration.scale)}`]] : []),
   ];
   const noteLines = notes.flatMap((text) =>
@@ -44,8 +50,9 @@ export async function run([path]: readonly string[], flags: Flags): Promise<void
   results.print(
     ...outlineBlocks(results, model, facts, flags.allClasses),
     results.interactive ? lossCurves(results, history) : [],
-    crossValidationBlock(results, crossValidation),
+    crossValidationBlock(results, model),
     strongestBlock(results, strongest, flags.allClasses),
+    storedDataBlock(results, holds),
     notes.length > 0 ? [results.bold('Notes from training'), ...noteLines] : [],
   );
 }

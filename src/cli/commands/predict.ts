@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import { UsageError } from '../../core/errors.js';
+import { type CellCount, describeCount } from '../../features/cell-messages.js';
 import type { Model } from '../../model/model.js';
 import { readChunks } from '../../node/data.js';
 import { layoutOf } from '../../node/layout.js';
@@ -36,12 +37,17 @@ async function* predictionBlocks(
   const writer = flags.json || flags.format === 'jsonl' ? jsonLinesWriter() : csvWriter(model);
   const layout = layoutOf(model, flags.keep);
   let heading: string | undefined;
+  const totals = new Map<string, CellCount>();
+  let rows = 0;
   for (const source of sources) {
     for await (const table of readChunks(source, layout, dataOptions(flags))) {
       if (table.rowsBefore) holdYoungHeap();
       for (const text of table.notes ?? []) note(text);
       const kept = keptColumns(table, flags.keep ?? []);
-      const answers = model.predict(table, { onNote: note });
+      const answers = model.predict(table, {
+        onNote: (text, count) => (count ? addCount(totals, count) : note(text)),
+      });
+      rows += table.rows;
       const own = writer.heading(kept);
       if (own !== (heading ?? own))
         throw new UsageError('Image files and other data need a command each, since their columns differ.');
@@ -56,6 +62,14 @@ async function* predictionBlocks(
       yield block;
     }
   }
+  for (const count of totals.values()) note(describeCount({ ...count, rows }));
+}
+
+/** Adds a chunk's count to that of the chunks before it. */
+function addCount(totals: Map<string, CellCount>, count: CellCount): void {
+  const key = `${count.doubt} ${count.column}`;
+  const earlier = totals.get(key);
+  totals.set(key, earlier ? { ...earlier, cells: earlier.cells + count.cells } : count);
 }
 
 /**

@@ -1,12 +1,13 @@
 import { UsageError } from '../../core/errors.js';
 import { grouped } from '../../core/format.js';
-import type { Dataset } from '../../data/dataset.js';
+import { type Dataset, labelledPart, type SourceTable } from '../../data/dataset.js';
 import type { Model } from '../../model/model.js';
 import type { TrainingPlan, TrainOptions } from '../../model/options.js';
 import { readDataset, readTable } from '../../node/data.js';
 import { layoutOf, layoutOfTable } from '../../node/layout.js';
 import { STANDARD_INPUT } from '../../node/open-file.js';
 import { writeAtomically } from '../../node/write.js';
+import { describeSplit } from '../../report/summary.js';
 import { evaluationBlocks } from '../display/evaluation.js';
 import { crossValidationBlock, PreludeView, runBlock } from '../display/folds.js';
 import { outlineBlocks } from '../display/plan.js';
@@ -28,6 +29,9 @@ const PASSED_ON = [
     'task',
     'ignore',
     'validation',
+    'split',
+    'missing',
+    'redact',
     'folds',
     'classWeights',
     'rowWeights',
@@ -62,6 +66,7 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
   const model = await train(data.train, {
     ...options,
     test: data.test,
+    validationData: data.validation,
     from,
     resume,
     checkpoint: checkpoint ? (bytes) => writeAtomically(checkpoint, bytes) : undefined,
@@ -95,11 +100,26 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
 
 async function checkFiles(
   source: string,
-  { labels, test, testLabels, out, report, checkpoint, resume, from }: Flags,
+  {
+    labels,
+    test,
+    testLabels,
+    validationData,
+    validationLabels,
+    out,
+    report,
+    checkpoint,
+    resume,
+    from,
+  }: Flags,
 ): Promise<void> {
   if (testLabels && !test)
     throw new UsageError('--test-labels needs --test, which names the rows that they belong to.');
-  const inputs = [source, labels, test, testLabels];
+  if (validationLabels && !validationData)
+    throw new UsageError(
+      '--validation-labels needs --validation-data, which names the rows that they belong to.',
+    );
+  const inputs = [source, labels, test, testLabels, validationData, validationLabels];
   if (inputs.filter((input) => input === STANDARD_INPUT).length > 1) {
     throw new UsageError('Standard input can be read only once; give a file for the others.');
   }
@@ -108,26 +128,40 @@ async function checkFiles(
   await checkModelOutput('--checkpoint', checkpoint, [...inputs, from]);
 }
 
-async function readData(source: string, flags: Flags, from?: Model): Promise<Dataset> {
+async function readData(
+  source: string,
+  flags: Flags,
+  from?: Model,
+): Promise<Dataset & { validation?: SourceTable }> {
   const options = dataOptions(flags);
   const fixed = from && layoutOf(from);
   const data = await readDataset(source, options, fixed);
   requireLabels(data.train, '--labels');
   for (const text of data.train.notes ?? []) note(text);
-  if (!flags.test) return { ...data, test: data.test?.target ? data.test : undefined };
-
   const layout =
     fixed ?? layoutOfTable(data.train, { ...flags, retyped: flags.column?.map(([name]) => name) });
-  const test = await readTable(flags.test, layout, { ...options, labels: flags.testLabels });
-  requireLabels(test, '--test-labels');
-  for (const text of test.notes ?? []) note(text);
-  return { train: data.train, test };
+  const readMore = async (path: string, labels: string | undefined, flag: string): Promise<SourceTable> => {
+    const table = await readTable(path, layout, { ...options, labels });
+    requireLabels(table, flag);
+    for (const text of table.notes ?? []) note(text);
+    return table;
+  };
+  const { test, testLabels, validationData, validationLabels } = flags;
+  const ownTest = labelledPart(data.test, from?.targets ?? flags.target);
+  return {
+    train: data.train,
+    test: test ? await readMore(test, testLabels, '--test-labels') : ownTest,
+    validation: validationData
+      ? await readMore(validationData, validationLabels, '--validation-labels')
+      : undefined,
+  };
 }
 
 function announce(plan: TrainingPlan, { test }: Dataset, { allClasses }: Flags): ProgressView {
   const rows = [
     `${grouped(plan.trainingRows)} to train on`,
-    plan.validationRows > 0 && `${grouped(plan.validationRows)} held out for validation`,
+    plan.validationRows > 0 &&
+      `${grouped(plan.validationRows)} held out for validation (${describeSplit(plan.split)})`,
     test && `${grouped(test.rows)} to test on`,
   ];
   const facts = [
@@ -141,16 +175,16 @@ function announce(plan: TrainingPlan, { test }: Dataset, { allClasses }: Flags):
 
 function printJson(model: Model, out: string | undefined): void {
   const { history, test, recipe, backend, seconds, task, classes, columns, bestEpoch, ending, notes } = model;
-  const { calibration, trials, crossValidation } = model;
+  const { calibration, trials, crossValidation, validation = null } = model;
   const main = { history, test, recipe, backend, seconds, task, classes, columns, bestEpoch, ending, notes };
-  results.json({ ...main, calibration, trials, crossValidation, out });
+  results.json({ ...main, validation, calibration, trials, crossValidation, out });
 }
 
 function printSummary(model: Model, { out, allClasses, quiet }: Flags): void {
   if (!quiet && !notes.interactive) notes.print(['']);
   results.print(
     runBlock(results, model),
-    crossValidationBlock(results, model.crossValidation),
+    crossValidationBlock(results, model),
     ...(model.test ? evaluationBlocks(results, 'Test', model.test, allClasses) : []),
     out ? [`Saved ${out}`] : wrap('To keep a model, add --out model.safetensors.', results.width),
   );

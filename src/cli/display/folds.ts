@@ -1,8 +1,8 @@
-import { counted, figure, fixed, percent } from '../../core/format.js';
+import { counted, figure, fixed, percent, printable } from '../../core/format.js';
 import type { Score } from '../../metrics/evaluation.js';
-import type { CrossValidation, FoldRecord, Trial } from '../../model/history.js';
+import type { FoldRecord, Trial } from '../../model/history.js';
 import type { Model } from '../../model/model.js';
-import { chosenTrial, describeRun, describeTrial } from '../../report/summary.js';
+import { describeRun, describeSplit, describeTrial, describeValidation } from '../../report/summary.js';
 import { heading } from './classes.js';
 import { describeScore } from './progress.js';
 import type { Screen } from './screen.js';
@@ -72,8 +72,7 @@ export function runBlock(screen: Screen, model: Model): string[] {
   const best = model.history[model.bestEpoch - 1];
   const scores: (readonly [string, Score | undefined])[] = [
     ['training', best],
-    ['validation', best?.validation],
-    ['held out in its trial', chosenTrial(model)?.validation],
+    ['validation', model.validation?.score],
   ];
   return [
     ...wrap(`Trained ${describeRun(model)}`, screen.width, '  ').map((line) => screen.bold(line)),
@@ -81,6 +80,7 @@ export function runBlock(screen: Screen, model: Model): string[] {
       screen,
       scores.filter((row): row is Named => row[1] !== undefined),
     ),
+    ...wrap(`  ${printable(describeValidation(model))}`, screen.width, '  ').map((line) => screen.dim(line)),
   ];
 }
 
@@ -98,7 +98,7 @@ function scoreTable(screen: Screen, rows: readonly Named[]): string[] {
   return table(cells.map((line, at) => [names[at], ...line]));
 }
 
-export function crossValidationBlock(screen: Screen, result: CrossValidation | undefined): string[] {
+export function crossValidationBlock(screen: Screen, { crossValidation: result }: Model): string[] {
   if (!result) return [];
   const rows = FIGURES.flatMap(([key, name, write]) => {
     const [mean, deviation] = [result.mean[key], result.deviation[key]];
@@ -107,5 +107,10 @@ export function crossValidationBlock(screen: Screen, result: CrossValidation | u
   return [
     screen.bold(`Cross-validation on ${result.folds.length} folds`),
     ...table([['', screen.dim('mean'), screen.dim('deviation')], ...rows]),
+    ...(result.split
+      ? wrap(`  Each fold's rows are ${printable(describeSplit(result.split))}.`, screen.width, '  ').map(
+          (line) => screen.dim(line),
+        )
+      : []),
   ];
 }

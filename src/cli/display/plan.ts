@@ -12,7 +12,10 @@ const MOST_CLASSES = 12;
 const MOST_COLUMNS = 30;
 
 /** What a model is, whether it is about to be trained or has been. */
-type Outline = Omit<TrainingPlan, 'trainingRows' | 'validationRows' | 'heldOut' | 'backend' | 'epochsDone'>;
+type Outline = Omit<
+  TrainingPlan,
+  'trainingRows' | 'validationRows' | 'split' | 'heldOut' | 'backend' | 'epochsDone'
+>;
 
 /** The columns, then the task, the network, the recipe and any `more` facts. */
 export function outlineBlocks(

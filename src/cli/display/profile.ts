@@ -55,7 +55,7 @@ export function profileTable(
 
 function sketch(
   screen: Screen,
-  { kind, range, common = [], vector, distinct = 0 }: ColumnProfile,
+  { kind, isClock, range, common = [], vector, distinct = 0 }: ColumnProfile,
   room: number,
 ): string {
   if (vector) {
@@ -65,7 +65,7 @@ function sketch(
   }
   if (range) {
     const [min, median, max] = [range.min, range.median, range.max].map((value) =>
-      numberText(value, kind === 'date'),
+      isClock ? new Date(value).toISOString().slice(11, 16) : numberText(value, kind === 'date'),
     );
     if (distinct === 1) return shorten(`always ${min}`, room);
     const span = `${min} to ${max}`;

@@ -1,4 +1,4 @@
-import { duration, figure, percent, rate } from '../../core/format.js';
+import { counted, duration, figure, percent, rate } from '../../core/format.js';
 import type { Score } from '../../metrics/evaluation.js';
 import type { EpochRecord, Progress } from '../../model/history.js';
 import type { TrainingPlan } from '../../model/options.js';
@@ -27,8 +27,14 @@ export class ProgressView {
     this.#rowsPerEpoch = trainingRows;
   }
 
-  progress({ epoch, rows, rowsPerEpoch }: Progress): void {
-    if (this.#screen.interactive) this.#frame(epoch, epoch - 1 + rows / rowsPerEpoch);
+  progress({ epoch, epochs, rows, rowsPerEpoch, refit }: Progress): void {
+    const screen = this.#screen;
+    const done = epoch - 1 + rows / rowsPerEpoch;
+    if (refit && screen.interactive)
+      screen.show([this.#bar(`again with the latest rows ${epoch}/${epochs}`, done / epochs, [])]);
+    else if (refit && done === epochs)
+      screen.print([`trained again with the latest rows, for ${counted(epochs, 'epoch')}`]);
+    else if (screen.interactive) this.#frame(epoch, done);
   }
 
   epoch(record: EpochRecord): void {

@@ -15,11 +15,17 @@ import {
 } from '../../features/spec.js';
 import type { OnnxBuilder, Value } from './builder.js';
 
+/** A number or a date that has flags takes them in a second input. */
+export interface InputNames {
+  readonly input: Value;
+  readonly flagInput?: Value;
+}
+
 /** Declares an input for each feature, under its name in `names`, and gives the encoded rows. */
-export function lowerFeatures(onnx: OnnxBuilder, spec: FeatureSpec, names: readonly Value[]): Value {
+export function lowerFeatures(onnx: OnnxBuilder, spec: FeatureSpec, names: readonly InputNames[]): Value {
   const lone = loneVector(spec);
   if (lone) {
-    const x = onnx.input(names[0], 'float', lone.length);
+    const x = onnx.input(names[0].input, 'float', lone.length);
     // The model's own graph scales a dense vector.
     return spec.sparse ? onnx.node('Mul', [x, onnx.constant('float', lone.scale)]) : x;
   }
@@ -27,13 +33,28 @@ export function lowerFeatures(onnx: OnnxBuilder, spec: FeatureSpec, names: reado
   return onnx.node('Concat', parts, { axis: 1 });
 }
 
-function lowerFeature(onnx: OnnxBuilder, feature: Feature, name: Value): Value[] {
+function lowerFeature(
+  onnx: OnnxBuilder,
+  feature: Feature,
+  { input: name, flagInput: flagName }: InputNames,
+): Value[] {
   switch (feature.kind) {
     case 'number':
-      return lowerNumber(onnx, feature, onnx.input(name, 'double', 1));
+      return [
+        ...lowerNumber(onnx, feature, scalarInput(onnx, feature, name)),
+        ...lowerFlags(onnx, feature, flagName),
+      ];
     case 'date': {
-      const time = onnx.input(name, 'double', 1);
-      return [...lowerNumber(onnx, feature, time), ...lowerCycles(onnx, feature, time)];
+      const time = scalarInput(onnx, feature, name);
+      const bounds = feature.clamp?.map((end) => onnx.constant('double', end));
+      const trend = bounds
+        ? onnx.node('Where', [isMissing(onnx, time), time, onnx.node('Clip', [time, ...bounds])])
+        : time;
+      return [
+        ...lowerNumber(onnx, feature, trend),
+        ...lowerFlags(onnx, feature, flagName),
+        ...lowerCycles(onnx, feature, time),
+      ];
     }
     case 'boolean': {
       const cell = onnx.input(name, 'double', 1);
@@ -45,11 +66,32 @@ function lowerFeature(onnx: OnnxBuilder, feature: Feature, name: Value): Value[]
       return [lowerCategory(onnx, feature, onnx.input(name, 'string', 1))];
     case 'vector':
       return [lowerVector(onnx, feature, onnx.input(name, 'float', feature.length))];
+    case 'tags':
     case 'text':
       throw new UsageError(
-        `Column ${quote(feature.name)} holds free text, and ONNX cannot split it into words as this model does. Export to js, or train without the column.`,
+        `Column ${quote(feature.name)} holds ${feature.kind === 'text' ? 'free text' : 'lists of tags'}, and ONNX cannot split it into words as this model does. Export to js, or train without the column.`,
       );
   }
+}
+
+function scalarInput(onnx: OnnxBuilder, { sentinels = [] }: NumberEncoding, name: Value): Value {
+  const cell = onnx.input(name, 'double', 1);
+  return sentinels.reduce((value, sentinel) => {
+    const isSentinel = onnx.node('Equal', [cell, onnx.constant('double', sentinel)]);
+    return onnx.node('Where', [isSentinel, onnx.constant('double', Number.NaN), value]);
+  }, cell);
+}
+
+function lowerFlags(onnx: OnnxBuilder, { flags }: NumberEncoding, name: Value | undefined): Value[] {
+  if (!flags || !name) return [];
+  const feature = {
+    kind: 'category',
+    name,
+    categories: flags,
+    flagsOther: false,
+    flagsMissing: false,
+  } as const;
+  return [lowerCategory(onnx, feature, onnx.input(name, 'string', 1))];
 }
 
 function lowerNumber(

@@ -1,3 +1,4 @@
+import type { TargetScale } from '../../metrics/regression.js';
 import { type Model, partsOf } from '../../model/model.js';
 import type { LabelTargets, NumberTargets } from '../../model/targets.js';
 import { OnnxBuilder, type Value } from './builder.js';
@@ -10,15 +11,18 @@ export function exportOnnx(model: Model<unknown, unknown>): Uint8Array {
   const onnx = new OnnxBuilder();
   // The outputs, and then the columns, have first claim to their names.
   const [prediction, probabilities] = ['prediction', 'probabilities'].map((name) => onnx.name(name));
-  const inputs = features.features.map(({ name }) => onnx.name(name));
+  const inputs = features.features
+    .map((feature) => ({ feature, input: onnx.name(feature.name) }))
+    .map(({ feature, input }) => ({
+      input,
+      ...('flags' in feature && { flagInput: onnx.name(`${feature.name} flag`) }),
+    }));
   const logits = lowerGraph(onnx, output, lowerFeatures(onnx, features, inputs));
   if (targets.task === 'regress') addValues(onnx, targets, logits, prediction);
   else addLabels(onnx, targets, logits, prediction, probabilities);
   return onnx.toBytes({
     task: targets.task,
-    columns: JSON.stringify(
-      features.features.map(({ name, kind }, at) => ({ name, kind, input: inputs[at] })),
-    ),
+    columns: JSON.stringify(features.features.map(({ name, kind }, at) => ({ name, kind, ...inputs[at] }))),
     ...(targets.task === 'regress'
       ? { targets: JSON.stringify(targets.scales.map(({ name }) => name)) }
       : { classes: JSON.stringify(targets.classes) }),
@@ -27,13 +31,27 @@ export function exportOnnx(model: Model<unknown, unknown>): Uint8Array {
 
 /** In float64, since float32 would round a price of five million to halves. */
 function addValues(onnx: OnnxBuilder, { scales }: NumberTargets, logits: Value, prediction: Value): void {
-  const [scale, mean] = (['scale', 'mean'] as const).map((part) =>
-    onnx.constant(
-      'double',
-      scales.map((target) => target[part]),
-    ),
-  );
-  const values = onnx.node('Add', [onnx.node('Mul', [onnx.cast(logits, 'double'), scale]), mean]);
+  const each = (read: (target: TargetScale) => number): Value => onnx.constant('double', scales.map(read));
+  const scaled = onnx.node('Mul', [
+    onnx.cast(logits, 'double'),
+    each((target) => (target.log ?? target).scale),
+  ]);
+  let values = onnx.node('Add', [scaled, each((target) => (target.log ?? target).mean)]);
+  if (scales.some(({ log }) => log)) {
+    const powers = onnx.node('Sub', [onnx.node('Exp', [values]), each(({ log }) => log?.shift ?? 0)]);
+    values = onnx.node('Where', [
+      onnx.cast(
+        each(({ log }) => Number(!!log)),
+        'bool',
+      ),
+      powers,
+      values,
+    ]);
+  }
+  if (scales.some(({ least }) => least !== undefined))
+    values = onnx.node('Max', [values, each(({ least }) => least ?? -Infinity)]);
+  if (scales.some(({ most }) => most !== undefined))
+    values = onnx.node('Min', [values, each(({ most }) => most ?? Infinity)]);
   onnx.output(prediction, values, 'double', [scales.length]);
 }
 

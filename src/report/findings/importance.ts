@@ -2,6 +2,7 @@
 
 import { copyRow, isSparse, type Matrix, type SparseMatrix } from '../../core/matrix.js';
 import { Random } from '../../core/random.js';
+import { spread } from '../../core/sample.js';
 import { inputNames } from '../../features/describe.js';
 import { Entries } from '../../features/entries.js';
 import { type FeatureSpec, featureWidth, loneVector } from '../../features/spec.js';
@@ -12,7 +13,7 @@ import { scoreRegression } from '../../metrics/regression.js';
 import { weightsOf } from '../../model/model.js';
 import type { TargetSpec } from '../../model/targets.js';
 import { pickRows } from '../../model/truth.js';
-import { type Sitting, spread } from './sitting.js';
+import type { Sitting } from './sitting.js';
 
 const MOST_ROWS = 2000;
 const FEWEST_ROWS = 100;
@@ -68,7 +69,9 @@ function costOfRow(parts: Sitting['parts'], x: Matrix): number {
 
 function scoreOf(targets: TargetSpec, logits: Logits, actual: Float64Array): Score {
   if (targets.task === 'regress') return scoreRegression(logits, actual, targets.scales);
-  return (targets.task === 'classify' ? scoreClassification : scoreMultilabel)(logits, actual);
+  if (targets.task === 'classify') return scoreClassification(logits, actual);
+  const width = actual.length / logits.rows;
+  return scoreMultilabel(logits, (row) => actual.subarray(row * width, (row + 1) * width));
 }
 
 /** Gives `rows`, with the inputs from `from` up to `to` taken from `donors`. */

@@ -1,5 +1,6 @@
 import { figure, percent } from '../../core/format.js';
 import { argmaxRow } from '../../metrics/probabilities.js';
+import { decodeTarget } from '../../metrics/regression.js';
 import { decodeRow } from '../../model/answers.js';
 import type { Sitting } from './sitting.js';
 
@@ -58,7 +59,7 @@ function worstOutput(
     const actual = truth.values[first + column];
     const scale = targets.task === 'regress' ? targets.scales[column] : undefined;
     if (!scale && Number(value > 0) === actual) continue;
-    const own = Math.abs(scale ? value - (actual - scale.mean) / scale.scale : value);
+    const own = Math.abs(scale ? (decodeTarget(value, scale) - actual) / scale.scale : value);
     if (own > gap) [output, gap] = [column, own];
   }
   return { output, gap };

@@ -1,13 +1,14 @@
 // What each column of a table holds, before any model is made of it.
 
 import { isSparse } from '../../core/matrix.js';
-import { isMissingMark, numberOf, quote } from '../../data/cells.js';
-import { labelsOf } from '../../data/columns.js';
-import { dateOf } from '../../data/dates.js';
+import { runSync } from '../../core/steps.js';
+import { isMissingMark, quote } from '../../data/cells.js';
+import { countCodes, labelsOf } from '../../data/columns.js';
+import { provenOrder } from '../../data/dates.js';
 import type { Column, ImageShape, StringColumn, Table, VectorColumn } from '../../data/table.js';
-import { doubtAbout } from '../../features/doubts.js';
-import { provenOrder } from '../../features/fit-dates.js';
-import { countCodes, type InferredKind, inferKind } from '../../features/infer.js';
+import { caseDoubt, misreadDoubt } from '../../features/doubts.js';
+import { readScalars } from '../../features/fit-scalars.js';
+import { type InferredKind, inferReading } from '../../features/infer.js';
 
 const BINS = 12;
 const MOST_COMMON = 100;
@@ -16,6 +17,8 @@ export interface ColumnProfile {
   readonly name: string;
   /** What training would take it for. */
   readonly kind: InferredKind;
+  /** For a date: its values are times of day. */
+  readonly isClock?: boolean;
   readonly empty: number;
   readonly distinct?: number;
   /** For numbers, and dates as milliseconds since 1970. `histogram` counts rows in equal steps from `min` to `max`. */
@@ -38,30 +41,31 @@ export interface ColumnProfile {
 
 export function profileColumns(table: Table): ColumnProfile[] {
   const rows = Uint32Array.from({ length: table.rows }, (_, row) => row);
-  return table.columns.map((column) => profile(column, rows));
+  return table.columns.map((column) => profile(table, column, rows));
 }
 
-function profile(column: Column, rows: Uint32Array): ColumnProfile {
-  const kind = inferKind(column, rows);
-  const doubt = doubtAbout(column, kind);
-  const common = { name: column.name, kind, notes: doubt ? [doubt] : [] };
-  if (column.kind === 'vectors') return { ...common, ...ofVectors(column) };
-  if (column.kind === 'numbers') return { ...common, ...ofNumbers(column.values) };
-  if (kind !== 'number' && kind !== 'date' && kind !== 'row-number')
-    return { ...common, ...ofLabels(column, rows, kind) };
-  const order = provenOrder(column.dictionary) ?? 'month-first';
-  const parsed = column.dictionary.map((text) =>
-    kind === 'date' ? dateOf(text, order) : numberOf(text, column.decimal),
-  );
-  const stray = parsed.indexOf(undefined);
-  const values = Float64Array.from(column.codes, (code) => parsed[code] ?? Number.NaN);
-  const notes =
-    stray < 0
-      ? []
-      : [
-          `Column ${quote(column.name)}: row ${column.codes.indexOf(stray) + 1} holds ${quote(column.dictionary[stray])}, which is not a ${kind === 'date' ? kind : 'number'} like the others; here it counts as empty.`,
-        ];
-  return { ...common, ...ofNumbers(values), notes };
+function profile(table: Table, column: Column, rows: Uint32Array): ColumnProfile {
+  const reading = inferReading(column, rows);
+  const { name } = column;
+  const { kind } = reading;
+  if (column.kind === 'vectors') return { name, kind, notes: [], ...ofVectors(column) };
+  if (column.kind === 'strings' && !('format' in reading) && kind !== 'row-number') {
+    const spelling = kind === 'category' ? caseDoubt(column.dictionary) : undefined;
+    const notes = [misreadDoubt(column, kind), spelling && `Column ${quote(name)}: ${spelling}`].filter(
+      (note) => note !== undefined,
+    );
+    return { name, kind, notes, ...ofLabels(column, rows, kind) };
+  }
+  const order = column.kind === 'strings' ? (provenOrder(column.dictionary) ?? 'month-first') : undefined;
+  const scalar =
+    'format' in reading ? { ...reading, order } : ({ kind: 'number', format: 'number' } as const);
+  const { values, stray } = runSync(readScalars(table, column, scalar, true));
+  const notes = stray
+    ? [
+        `Column ${quote(name)}: row ${stray.row + 1} holds ${quote(stray.text)}, which is not a ${scalar.kind} like the others; here it counts as empty.`,
+      ]
+    : [];
+  return { name, kind, notes, ...(scalar.format === 'clock' && { isClock: true }), ...ofNumbers(values) };
 }
 
 type Figures = Omit<ColumnProfile, 'name' | 'kind' | 'notes'>;

@@ -1,10 +1,11 @@
 import { UsageError } from '../../core/errors.js';
 import type { Matrix } from '../../core/matrix.js';
+import { runSync } from '../../core/steps.js';
 import type { SourceTable } from '../../data/dataset.js';
 import type { Logits } from '../../metrics/classification.js';
 import type { Evaluation } from '../../metrics/evaluation.js';
-import { type Data, toTable } from '../../model/data.js';
-import { evaluateLogits, logitsOf, matrixNames, readExam } from '../../model/evaluate.js';
+import type { Data } from '../../model/data.js';
+import { evaluateLogits, logitsOf, readExam, toModelTable } from '../../model/evaluate.js';
 import { type Model, partsOf } from '../../model/model.js';
 import type { ModelParts } from '../../model/model-file.js';
 import type { Truth } from '../../model/truth.js';
@@ -36,12 +37,8 @@ export function withSitting<Result>(
   use: (sitting: Sitting) => Result,
 ): Result {
   const parts = partsOf(model);
-  const table = toTable(
-    data,
-    matrixNames(parts),
-    parts.features.leftOut.map(({ name }) => name),
-  );
-  const whole = readExam(parts, table);
+  const table = toModelTable(parts, data);
+  const whole = runSync(readExam(parts, table));
   const chosen = rows && new Set(Array.from(rows));
   const truth = chosen
     ? { ...whole.truth, rows: whole.truth.rows.filter((row) => chosen.has(row)) }
@@ -59,16 +56,12 @@ export function withSitting<Result>(
       truth,
       logits,
       // Those notes count over the whole table.
-      evaluation: evaluateLogits(parts.targets, logits, { truth, notes: chosen ? [] : notes }),
+      evaluation: runSync(
+        evaluateLogits(parts.targets, () => [logits], { truth, notes: chosen ? [] : notes }),
+      ),
       run: (other) => logitsOf(predictor, model.outputs, other),
     });
   } finally {
     predictor.release();
   }
-}
-
-/** At most `most` positions below `count`, evenly spaced. */
-export function spread(count: number, most: number): Uint32Array {
-  const length = Math.min(count, most);
-  return Uint32Array.from({ length }, (_, at) => Math.floor((at * count) / length));
 }

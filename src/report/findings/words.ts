@@ -1,3 +1,4 @@
+import { runSync } from '../../core/steps.js';
 import type { Column } from '../../data/table.js';
 import type { TextFeature } from '../../features/spec.js';
 import { decodeRow } from '../../model/answers.js';
@@ -37,7 +38,7 @@ function tryWords(
   const codes = Int32Array.from({ length: rows }, (_, row) => (row < tried.length ? row : -1));
   const columns: Column[] = [{ kind: 'strings', name, codes, dictionary: tried }];
   const optional = features.features.map((feature) => ({ ...feature, optional: true }));
-  const logits = run(encodeRows({ ...features, features: optional }, { rows, columns }).matrix);
+  const logits = run(runSync(encodeRows({ ...features, features: optional }, { rows, columns })).matrix);
   const width = logits.columns;
   const answers = new Float64Array(rows * width);
   for (let row = 0; row < rows; row++) decodeRow(targets, logits, row, answers, row * width);

@@ -1,7 +1,8 @@
 import { figure, fixed, grouped } from '../../core/format.js';
-import type { TargetScale } from '../../metrics/regression.js';
+import { spread } from '../../core/sample.js';
+import { decodeTarget, type TargetScale } from '../../metrics/regression.js';
 import type { ChartSpec } from '../chart-spec.js';
-import { type Sitting, spread } from '../findings/sitting.js';
+import type { Sitting } from '../findings/sitting.js';
 import type { Markup } from '../markup.js';
 import { card, chart, name, row, type Section, table } from '../parts.js';
 
@@ -36,13 +37,10 @@ export function fitSection(sitting: Sitting): Section | undefined {
   };
 }
 
-function targetCharts(
-  { truth, logits }: Sitting,
-  { name: target, mean, scale }: TargetScale,
-  output: number,
-): Markup {
+function targetCharts({ truth, logits }: Sitting, scale: TargetScale, output: number): Markup {
   const actual = Float64Array.from(truth.rows, (at) => truth.values[at * truth.width + output]);
-  const predicted = actual.map((_, at) => logits.values[at * logits.columns + output] * scale + mean);
+  const target = scale.name;
+  const predicted = actual.map((_, at) => decodeTarget(logits.values[at * logits.columns + output], scale));
   const points = Array.from(spread(actual.length, MOST_POINTS), (at) => [actual[at], predicted[at]]);
   const scatter: ChartSpec = {
     kind: 'scatter',

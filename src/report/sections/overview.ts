@@ -3,7 +3,7 @@ import type { Evaluation } from '../../metrics/evaluation.js';
 import type { Model } from '../../model/model.js';
 import { type Content, html, type Markup } from '../markup.js';
 import { name } from '../parts.js';
-import { BASELINES, chosenTrial, figuresOf, MAIN_SCORES } from '../summary.js';
+import { BASELINES, figuresOf, MAIN_SCORES } from '../summary.js';
 
 const MOST_TARGETS = 3;
 
@@ -53,9 +53,9 @@ export function cautions(model: Model<unknown, unknown>, role?: string): string[
     ];
   if (role !== 'training') return [];
   const { key, name, write } = MAIN_SCORES[model.task];
-  const fair = (model.crossValidation?.mean ?? chosenTrial(model)?.validation)?.[key];
+  const fair = (model.crossValidation?.mean ?? model.validation?.score)?.[key];
   const hint =
-    fair === undefined ? '' : ` On folds that it had not seen, this recipe's ${name} was ${write(fair)}.`;
+    fair === undefined ? '' : ` On rows that it had not seen, this recipe's ${name} was ${write(fair)}.`;
   return [
     `The model was trained on these rows, so the figures on this page flatter it.${hint} For fair ones, give it test rows.`,
   ];

@@ -2,19 +2,22 @@ import { grouped } from '../../core/format.js';
 import type { Model } from '../../model/model.js';
 import { type Content, html } from '../markup.js';
 import { card, facts, row, type Section, table, wrappingName } from '../parts.js';
-import { activeRecipe, describeNetwork, describeRun, isImported } from '../summary.js';
+import { activeRecipe, describeNetwork, describeRun, describeValidation, isImported } from '../summary.js';
 
 const MOST_COLUMNS = 200;
 
 export function recipeSection(model: Model<unknown, unknown>, command?: string): Section {
   const recipe = activeRecipe(model);
-  const ignore = model.features.leftOut
-    .filter(({ reason }) => reason.startsWith('ignored'))
-    .map(({ name }) => name);
+  const ignore = model.features.leftOut.filter(({ isIgnored }) => isIgnored).map(({ name }) => name);
+  const split = model.validation?.split;
   const options = Object.entries({
     target: model.targets.length > 1 ? model.targets : model.targets[0],
     task: model.task,
     ...(ignore.length > 0 && { ignore }),
+    ...(split &&
+      split.kind !== 'given' &&
+      split.kind !== 'random' && { split: { [split.kind]: split.column } }),
+    ...(model.features.missing && { missing: model.features.missing }),
     ...Object.fromEntries(recipe),
   })
     .map(([key, value]) => `${key}: ${value === 'custom' ? '/* your own */' : JSON.stringify(value)}`)
@@ -32,6 +35,7 @@ export function recipeSection(model: Model<unknown, unknown>, command?: string):
   const run: [Content, Content][] = [
     ['network', describeNetwork(model)],
     ['trained', describeRun(model)],
+    ['validation', isKnown ? describeValidation(model) : 'unknown'],
     ['backend', model.backend],
   ];
   return {
