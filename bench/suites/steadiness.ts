@@ -4,7 +4,14 @@ import { prepareJob } from '../data/prepare.js';
 import type { Machine } from '../machine.js';
 import type { Options } from '../options.js';
 import { outputOf, runJson } from '../process.js';
-import { type Comparison, comparisonTable, type Section, seconds } from '../report/section.js';
+import {
+  type Comparison,
+  comparisonTable,
+  formatNumber,
+  formatQuantity,
+  type Section,
+  seconds,
+} from '../report/section.js';
 import type { TrainingJob, TrainingRun } from '../runners/job.js';
 import { median } from '../statistics.js';
 import { standardWorkload } from '../workloads.js';
@@ -57,5 +64,11 @@ export async function steadiness(machine: Machine, options: Options): Promise<Se
       },
     );
   }
-  return { blocks: [comparisonTable(comparisons)] };
+  const texts = options.small ? 2000 : 20_000;
+  const pause = await runJson<{ seconds: number; inputs: number }>([
+    ...pin,
+    ...machine.runner('longest-pause', { texts }),
+  ]);
+  const pauseLine = `Training on ${formatNumber(texts)} short texts, with ${formatNumber(pause.result.inputs)} inputs, held the event loop for at most ${formatQuantity(seconds(pause.result.seconds))} at a time.`;
+  return { blocks: [comparisonTable(comparisons), pauseLine] };
 }
