@@ -31,37 +31,27 @@ export type { Column, ImageShape, ReadOptions, Table } from './data/table.js';
 export type { CellCount } from './features/cell-messages.js';
 export { type ColumnSummary, inputNames } from './features/describe.js';
 export type { Feature, FeatureSpec } from './features/spec.js';
+export type { TrainingPlan, TrainOptions } from './fit/options.js';
+export { train } from './fit/train.js';
 export { columnIndex, tensor } from './graph/leaves.js';
 export type { Shape } from './graph/primitives.js';
 export { grad, gradients } from './graph/reverse.js';
 export { select, Tensor } from './graph/tensor.js';
+export { type StrongestFeatures, strongestFeatures } from './inspection/strongest.js';
 export type * from './metrics/evaluation.js';
-export type { Classification, Labelling, Prediction, Regression } from './model/answers.js';
-export type { Calibration } from './model/calibration.js';
 export type { Data, LabelledMatrix } from './model/data.js';
 export type {
+  Calibration,
   CrossValidation,
   Ending,
   EpochRecord,
   FoldRecord,
   Progress,
+  SplitMethod,
   Trial,
   Validation,
 } from './model/history.js';
 export { type FlatPredictions, load, Model, type PredictOptions } from './model/model.js';
-export type { TrainingPlan, TrainOptions } from './model/options.js';
-export {
-  ACTIVATIONS,
-  LOSSES,
-  OPTIMIZERS,
-  PRESETS,
-  type Recipe,
-  SCHEDULES,
-  STEP_PARTS,
-} from './model/recipe.js';
-export type { SplitMethod, SplitOption } from './model/splitter.js';
-export { type StrongestFeatures, strongestFeatures } from './model/strongest.js';
-export { train } from './model/train.js';
 export * from './nn/activations.js';
 export { average, forEachMember } from './nn/average.js';
 export * from './nn/initializers.js';
@@ -75,6 +65,18 @@ export { type Layer, Parameters, type Scope } from './nn/scope.js';
 export { argmax, logSoftmax, softmax } from './nn/softmax.js';
 export { randomWarp, type WarpOptions } from './nn/warp.js';
 export { firstLayer, type Rgba, signedPicture, unitPicture } from './pictures/weights.js';
+export {
+  ACTIVATIONS,
+  LOSSES,
+  OPTIMIZERS,
+  PRESETS,
+  type Recipe,
+  SCHEDULES,
+  STEP_PARTS,
+} from './recipe/recipe.js';
+export type { SplitOption } from './selection/splitter.js';
+export type { Classification, Labelling, Prediction, Regression } from './targets/predictions.js';
+export type { TargetSpec } from './targets/spec.js';
 export { type BatchOptions, batches } from './training/batches.js';
 export type { Examples } from './training/examples.js';
 export { Predictor } from './training/predictor.js';

@@ -1,6 +1,6 @@
 import type { Matrix, SparseMatrix } from '../core/matrix.js';
 import type { Steps } from '../core/steps.js';
-import { type Clock, inOrder } from '../graph/primitives.js';
+import { type Clock, topologicalSort } from '../graph/primitives.js';
 import type { Tensor, Variable } from '../graph/tensor.js';
 
 /** What one step computes. Every update reads the values from before the step. */
@@ -10,11 +10,11 @@ export interface Program {
 }
 
 /** A matrix for each input of a program, by name. They have equally many rows. */
-export type Dataset = Readonly<Record<string, Matrix>>;
+export type InputMatrices = Readonly<Record<string, Matrix>>;
 
 /** `rows` rows of `data`: those listed in `order` from `start` on, or else consecutive ones. */
 export interface Batch {
-  readonly data: Dataset;
+  readonly data: InputMatrices;
   readonly order?: Uint32Array;
   readonly start: number;
   readonly rows: number;
@@ -24,7 +24,7 @@ export interface CompileOptions {
   /** At most this many; by default, as many as the process may use. Results do not depend on it. */
   readonly threads?: number;
   /** Data that many steps will draw from and that will not change, which a backend may copy in once. */
-  readonly resident?: Dataset;
+  readonly resident?: InputMatrices;
 }
 
 /** What a backend may do on the calling thread while its other threads start on a step. */
@@ -61,7 +61,7 @@ export interface Backend {
 
 /** Every tensor that a program reads, computes or updates, each after its operands. */
 export function tensorsOf({ outputs, updates }: Program): Tensor[] {
-  return inOrder<Tensor>([...outputs, ...updates.values(), ...updates.keys()]);
+  return topologicalSort<Tensor>([...outputs, ...updates.values(), ...updates.keys()]);
 }
 
 /** The row of the data at position `at` of a batch. */
@@ -77,7 +77,7 @@ export function countEntries({ offsets }: SparseMatrix, batch: Batch): number {
   return count;
 }
 
-/** The key of an input in a `Dataset`. */
+/** The key of an input in a `InputMatrices`. */
 export function nameOf({ node }: Tensor): string {
   return (node as { name: string }).name;
 }

@@ -2,7 +2,7 @@
 
 import { CHANNEL_ORDERS } from '../export/torch-channels.js';
 import { COLUMN_KINDS } from '../features/choose-kinds.js';
-import { BACKENDS, TASKS } from '../model/options.js';
+import { BACKENDS, TASKS } from '../fit/options.js';
 import {
   ACTIVATIONS,
   INITS,
@@ -12,8 +12,8 @@ import {
   SCHEDULES,
   TARGET_TRANSFORMS,
   TRENDS,
-} from '../model/recipe.js';
-import type { SplitOption } from '../model/splitter.js';
+} from '../recipe/recipe.js';
+import type { SplitOption } from '../selection/splitter.js';
 import {
   choice,
   number,

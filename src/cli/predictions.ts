@@ -3,8 +3,8 @@
 import { UsageError } from '../core/errors.js';
 import { noSuchColumn } from '../data/columns.js';
 import type { SourceTable } from '../data/dataset.js';
-import type { Prediction } from '../model/answers.js';
 import type { Model } from '../model/model.js';
+import type { Prediction } from '../targets/predictions.js';
 
 /** What makes a spreadsheet run a cell as a formula. A signed number is harmless. */
 const FORMULA = /^(?![+-]\d+(\.\d+)?$)\s*[=+\-@＝＋－＠]|^[\t\r]/;

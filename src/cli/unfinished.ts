@@ -3,7 +3,7 @@
 import { lstatSync } from 'node:fs';
 import { extname } from 'node:path';
 import { ModelFileError, UsageError } from '../core/errors.js';
-import { readCheckpoint } from '../model/checkpoint.js';
+import { readCheckpoint } from '../fit/checkpoint.js';
 import { destination } from '../node/destination.js';
 import { readModelBytes } from '../node/models.js';
 import { notes } from './display/screen.js';

@@ -1,8 +1,8 @@
 // Views of a column as the numbers, labels or vectors that a feature or a target needs.
 
 import { DataError, LimitError } from '../core/errors.js';
-import { ambiguityOf, arrayOf, cleanLabel, isMissingMark, numberOf, quote } from './cells.js';
-import { vectorOf } from './lists.js';
+import { ambiguityOf, arrayOf, cleanLabel, isMissingMark, numberOf, quote } from './cells/cells.js';
+import { vectorOf } from './cells/lists.js';
 import {
   type Column,
   locate,

@@ -1,6 +1,6 @@
 import { DataError } from '../core/errors.js';
 import type { ByteSource } from './byte-reader.js';
-import { isCode } from './cells.js';
+import { isCode } from './cells/cells.js';
 import { Dictionary } from './columns.js';
 import type { SourceTable } from './dataset.js';
 import { readLines } from './lines.js';

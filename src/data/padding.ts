@@ -1,6 +1,6 @@
 // The rows that a spreadsheet adds to a table: empty ones, and totals.
 
-import { quote } from './cells.js';
+import { quote } from './cells/cells.js';
 import type { Column, NumberColumn, Schema, StringColumn, Table } from './table.js';
 
 export function emptyRowsNote(count: number): string[] {

@@ -1,14 +1,14 @@
 // The public table readers. Each loads its parser when first called, so that users who need none pay for none.
 
+import { schemaWithMissing, withMissing } from './cells/missing.js';
 import type { SourceTable } from './dataset.js';
-import { schemaWithMissing, withMissing } from './missing.js';
-import type { ParquetFile } from './parquet-file.js';
+import type { ParquetFile } from './parquet/file.js';
 import type { ReadOptions, Table } from './table.js';
 import type { Bytes } from './text-stream.js';
 
 /** Reads CSV or TSV, gzipped or not. */
 export async function readCsv(bytes: Bytes, options?: ReadOptions): Promise<Table> {
-  return readWith((await import('./csv.js')).readCsv, bytes, options);
+  return readWith((await import('./csv/csv.js')).readCsv, bytes, options);
 }
 
 /** Reads JSON or JSON Lines, gzipped or not. */
@@ -22,7 +22,7 @@ export async function readXlsx(bytes: Uint8Array, options?: ReadOptions): Promis
 }
 
 export async function readParquet(file: ParquetFile, options?: ReadOptions): Promise<Table> {
-  return readWith((await import('./parquet.js')).readParquet, file, options);
+  return readWith((await import('./parquet/parquet.js')).readParquet, file, options);
 }
 
 async function readWith<Input, Rows extends Table>(

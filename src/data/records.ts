@@ -1,5 +1,5 @@
 import { DataError, LimitError } from '../core/errors.js';
-import { cleanLabel, quote } from './cells.js';
+import { cleanLabel, quote } from './cells/cells.js';
 import { Dictionary, packVectors } from './columns.js';
 import { expandsTooFar } from './expansion.js';
 import { type Column, type ReadOptions, TABLE_LIMITS, type Table } from './table.js';

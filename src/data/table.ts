@@ -1,6 +1,6 @@
 import { LimitError, type Location } from '../core/errors.js';
 import type { Matrix } from '../core/matrix.js';
-import type { DecimalMark } from './cells.js';
+import type { DecimalMark } from './cells/cells.js';
 
 interface NamedColumn {
   readonly name: string;

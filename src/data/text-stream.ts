@@ -1,7 +1,7 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-browser.js';
 import { DataError, LimitError, UsageError } from '../core/errors.js';
 import { concatenated } from './byte-reader.js';
-import { quote } from './cells.js';
+import { quote } from './cells/cells.js';
 import { gunzipped } from './gunzip.js';
 import { type ReadOptions, TABLE_LIMITS } from './table.js';
 

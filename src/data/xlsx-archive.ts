@@ -4,7 +4,7 @@
 import { zipSync } from 'fflate';
 import { DataError, LimitError } from '../core/errors.js';
 import { concatenated } from './byte-reader.js';
-import { quote } from './cells.js';
+import { quote } from './cells/cells.js';
 import { expandsTooFar, expansionError } from './expansion.js';
 import { TABLE_LIMITS } from './table.js';
 import { type ZipMember, zipMembers } from './zip.js';

@@ -1,9 +1,9 @@
 import { readSheet } from 'read-excel-file/universal';
 import { DataError, UsageError } from '../core/errors.js';
-import { cleanLabel, quote } from './cells.js';
+import { cleanLabel, quote } from './cells/cells.js';
 import { clockText } from './clock-text.js';
-import { provenDecimal } from './csv-dialect.js';
-import { findLayout, ROWS_TO_COMPARE } from './csv-header.js';
+import { provenDecimal } from './csv/dialect.js';
+import { findLayout, ROWS_TO_COMPARE } from './csv/header.js';
 import type { SourceTable } from './dataset.js';
 import { emptyRowsNote, withoutPadding } from './padding.js';
 import { columnFromCells } from './records.js';

@@ -1,7 +1,7 @@
 // The types of an exported module. Users' text appears in string literals alone.
 
 import { type Feature, type FeatureSpec, loneVector } from '../features/spec.js';
-import type { TargetSpec } from '../model/targets.js';
+import type { TargetSpec } from '../targets/spec.js';
 import { literal } from './literal.js';
 
 /** Past this many, the names of categories would slow an editor more than they help. */

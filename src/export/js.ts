@@ -1,7 +1,7 @@
 import { LimitError } from '../core/errors.js';
 import { serializeGraph } from '../graph/serialize.js';
-import { type Model, partsOf } from '../model/model.js';
-import { bytesOf } from '../model/safetensors.js';
+import { bytesOf } from '../model/file/safetensors.js';
+import type { Model } from '../model/model.js';
 import { declarationsOf } from './declarations.js';
 import { literal } from './literal.js';
 import type { EmbeddedModel } from './runtime.js';
@@ -26,7 +26,7 @@ export function exportJs(model: Model<unknown, unknown>): JsExport {
       `A JavaScript module holds at most ${MAX_PARAMETERS} weights, and this model has ${model.parameters}. Use the model file, or ONNX.`,
     );
   }
-  const { features, targets, output } = partsOf(model);
+  const { features, targetSpec: targets, graph: output } = model;
   const { nodes, variables } = serializeGraph(output);
   const embedded: EmbeddedModel = {
     features: { ...features, leftOut: [], columns: [] },

@@ -4,13 +4,13 @@ import { DataError } from '../core/errors.js';
 import { copyRow, type Matrix } from '../core/matrix.js';
 import type { FeatureSpec } from '../features/spec.js';
 import { Interpreter } from '../graph/interpreter.js';
-import { inOrder } from '../graph/primitives.js';
+import { topologicalSort } from '../graph/primitives.js';
 import { parseGraph, type StoredNode } from '../graph/serialize.js';
 import type { Tensor } from '../graph/tensor.js';
-import { answerer, answersTo, type Prediction } from '../model/answers.js';
 import { logitsOf } from '../model/evaluate.js';
 import { InputReader } from '../model/inputs.js';
-import type { TargetSpec } from '../model/targets.js';
+import { decodePredictions, type Prediction, predictionDecoder } from '../targets/predictions.js';
+import type { TargetSpec } from '../targets/spec.js';
 
 export interface EmbeddedModel {
   readonly features: FeatureSpec;
@@ -35,16 +35,16 @@ function open({ features, targets, graph, tensors }: EmbeddedModel): Predict {
   const output = parseGraph(graph, (name) => decodeFloats(tensors[name]));
   const reader = new InputReader(features);
   const network = { predict: interpret(output, features.width) };
-  const answer = answerer(targets);
+  const answer = predictionDecoder(targets);
   return (input) => {
     const inputs = reader.read(input);
-    return answersTo(inputs, logitsOf(network, output.columns, inputs.matrix), answer);
+    return decodePredictions(inputs, logitsOf(network, output.columns, inputs.matrix), answer);
   };
 }
 
 function interpret(output: Tensor, width: number): (x: Matrix) => Float32Array {
   const interpreter = new Interpreter([output], 1);
-  const inputs = inOrder([output]).filter(({ node }) => node.op === 'input');
+  const inputs = topologicalSort([output]).filter(({ node }) => node.op === 'input');
   const clock = { seed: 0, step: 0, learningRate: 0 };
   return (x) => {
     if (x.columns !== width && x.rows > 0)

@@ -1,5 +1,5 @@
 import { decodeElements } from '../data/arrays/elements.js';
-import { type Dtypes, FLOAT32 } from '../model/safetensors.js';
+import { type Dtypes, FLOAT32 } from '../model/file/safetensors.js';
 
 /** The types that PyTorch keeps weights in. Both half types widen to float32 exactly. */
 export const TORCH_DTYPES: Dtypes = {

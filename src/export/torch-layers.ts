@@ -4,7 +4,7 @@ import { ModelFileError } from '../core/errors.js';
 import { firstNonFinite } from '../core/matrix.js';
 import { variable } from '../graph/leaves.js';
 import { select, type Tensor } from '../graph/tensor.js';
-import type { StoredTensor } from '../model/safetensors.js';
+import type { StoredTensor } from '../model/file/safetensors.js';
 import { gelu, relu, selu, sigmoid, tanh } from '../nn/activations.js';
 
 export interface TorchLayer {

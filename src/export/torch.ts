@@ -1,17 +1,17 @@
 import { checkArgument, checkChoice, checkCount, checkOptionNames } from '../core/checks.js';
 import { ModelFileError, UsageError } from '../core/errors.js';
-import { cleanLabel } from '../data/cells.js';
+import { cleanLabel } from '../data/cells/cells.js';
 import type { FeatureSpec, Scaling } from '../features/spec.js';
+import { TASKS } from '../fit/options.js';
 import { input } from '../graph/leaves.js';
 import { parseGraph, serializeGraph } from '../graph/serialize.js';
 import type { Label, Task } from '../metrics/evaluation.js';
-import { withInputScaling } from '../model/build-network.js';
+import { readSafetensors, type Safetensors } from '../model/file/safetensors.js';
 import { Model } from '../model/model.js';
-import { TASKS } from '../model/options.js';
-import { resolveRecipe } from '../model/resolve-recipe.js';
-import { readSafetensors, type Safetensors } from '../model/safetensors.js';
-import type { TargetSpec } from '../model/targets.js';
 import { Parameters } from '../nn/scope.js';
+import { withInputScaling } from '../recipe/build-network.js';
+import { resolveRecipe } from '../recipe/resolve-recipe.js';
+import type { TargetSpec } from '../targets/spec.js';
 import { CHANNEL_ORDERS, type ChannelOrder, toChannelsLast } from './torch-channels.js';
 import { TORCH_DTYPES } from './torch-dtypes.js';
 import { applyLayers, inputWidth, parseLayers, type TorchLayer, withInputsMoved } from './torch-layers.js';
@@ -59,7 +59,7 @@ export function importTorch(bytes: Uint8Array, options: TorchOptions = {}): Mode
     network(input('x', features.width), new Parameters(0).scope(false)),
   );
   const output = parseGraph(nodes, (name) => variables.find(({ node }) => node.name === name)?.node.values);
-  const preparation = {
+  const preprocessing = {
     numbers: 'standard',
     vectors: 'none',
     trend: 'clamp',
@@ -70,7 +70,7 @@ export function importTorch(bytes: Uint8Array, options: TorchOptions = {}): Mode
   return new Model({
     features,
     targets: targetsOf(task, output.columns, options.classes),
-    recipe: resolveRecipe({ preset: 'plain', hidden: 'custom' }, preparation, { task, features, rows: 1 }),
+    recipe: resolveRecipe({ preset: 'plain', hidden: 'custom' }, preprocessing, { task, features, rows: 1 }),
     run: {
       history: [],
       bestEpoch: 0,

@@ -1,19 +1,19 @@
-// What a user is told of cells that a model cannot read, or reads with some doubt.
+// What a user is told of cells that a model cannot read, or reads with some warning.
 
 import { DataError, type Location } from '../core/errors.js';
-import { ambiguityOf, quote } from '../data/cells.js';
-import { dateOf, isDate } from '../data/dates.js';
-import { vectorOf } from '../data/lists.js';
+import { ambiguityOf, quote } from '../data/cells/cells.js';
+import { dateOf, isDate } from '../data/cells/dates.js';
+import { vectorOf } from '../data/cells/lists.js';
 import { type FormatName, parseCell } from './formats.js';
 import { type DateFeature, type Feature, formatOf, type NumberFeature } from './spec.js';
 
-export type Doubt = 'missing' | 'unseen' | 'far';
+export type CellWarning = 'missing' | 'unseen' | 'far';
 
 /** The cells of one column that earned one kind of note. */
 export interface CellCount {
   readonly column: string;
   /** Empty; new or rare in training; or far outside the range of training. */
-  readonly doubt: Doubt;
+  readonly warning: CellWarning;
   /** How many, among how many `rows`. */
   readonly cells: number;
   readonly rows: number;
@@ -22,7 +22,7 @@ export interface CellCount {
   readonly example?: string;
 }
 
-const WORDING: Record<Doubt, { readonly one: string; readonly many: string }> = {
+const WORDING: Record<CellWarning, { readonly one: string; readonly many: string }> = {
   missing: { one: 'is empty', many: 'are empty' },
   unseen: { one: 'is new or was rare in training', many: 'are new or were rare in training' },
   far: { one: 'is far outside the range of training', many: 'are far outside the range of training' },
@@ -40,7 +40,7 @@ const EXPECTED: Record<FormatName, string> = {
 
 /** Counts the doubtful cells among some rows. */
 export class CellTally {
-  readonly #counts = new Map<string, { [Kind in Doubt]?: CellCount & { cells: number } }>();
+  readonly #counts = new Map<string, { [Kind in CellWarning]?: CellCount & { cells: number } }>();
   readonly #rows: number;
   readonly #rowsBefore: number;
 
@@ -49,15 +49,15 @@ export class CellTally {
     this.#rowsBefore = rowsBefore;
   }
 
-  add(column: string, doubt: Doubt, row: number, cell: () => unknown): void {
+  add(column: string, warning: CellWarning, row: number, cell: () => unknown): void {
     const counts = this.#counts.get(column);
-    const count = counts?.[doubt];
+    const count = counts?.[warning];
     if (count) count.cells++;
     else {
-      const first = { firstRow: this.#rowsBefore + row + 1, example: exampleOf(doubt, cell()) };
+      const first = { firstRow: this.#rowsBefore + row + 1, example: exampleOf(warning, cell()) };
       this.#counts.set(column, {
         ...counts,
-        [doubt]: { column, doubt, cells: 1, rows: this.#rows, ...first },
+        [warning]: { column, warning, cells: 1, rows: this.#rows, ...first },
       });
     }
   }
@@ -68,14 +68,14 @@ export class CellTally {
 }
 
 /** The note on one cell of one record. */
-export function describeCell(column: string, doubt: Doubt, cell: unknown): string {
-  return `Column ${quote(column)}: ${exampleOf(doubt, cell) ?? 'the cell'} ${WORDING[doubt].one}.`;
+export function describeCell(column: string, warning: CellWarning, cell: unknown): string {
+  return `Column ${quote(column)}: ${exampleOf(warning, cell) ?? 'the cell'} ${WORDING[warning].one}.`;
 }
 
 /** The note on many rows. */
-export function describeCount({ column, doubt, cells, rows, firstRow, example }: CellCount): string {
-  const first = doubt === 'missing' ? '' : example ? `, such as ${example}` : `, first in row ${firstRow}`;
-  return `Column ${quote(column)}: ${cells} of ${rows} cells ${WORDING[doubt].many}${first}.`;
+export function describeCount({ column, warning, cells, rows, firstRow, example }: CellCount): string {
+  const first = warning === 'missing' ? '' : example ? `, such as ${example}` : `, first in row ${firstRow}`;
+  return `Column ${quote(column)}: ${cells} of ${rows} cells ${WORDING[warning].many}${first}.`;
 }
 
 /** The same without any cell's value, for a note that is stored with a model. */
@@ -114,8 +114,8 @@ function whyInvalid(feature: NumberFeature | DateFeature, cell: unknown): string
   return ambiguity ?? `${quote(cell)} is not ${EXPECTED[format.name]}; correct the cell.`;
 }
 
-function exampleOf(doubt: Doubt, cell: unknown): string | undefined {
+function exampleOf(warning: CellWarning, cell: unknown): string | undefined {
   const isVector =
-    doubt === 'far' && (cell === undefined || (typeof cell === 'object' && !(cell instanceof Date)));
-  return doubt === 'missing' || isVector ? undefined : quote(cell);
+    warning === 'far' && (cell === undefined || (typeof cell === 'object' && !(cell instanceof Date)));
+  return warning === 'missing' || isVector ? undefined : quote(cell);
 }

@@ -3,7 +3,7 @@
 import { UsageError } from '../core/errors.js';
 import { sampleRows } from '../core/sample.js';
 import type { Steps } from '../core/steps.js';
-import { quote } from '../data/cells.js';
+import { quote } from '../data/cells/cells.js';
 import { noSuchColumn, numbersOf } from '../data/columns.js';
 import { distinctRows } from '../data/equal-rows.js';
 import type { Column, Table } from '../data/table.js';

@@ -1,7 +1,7 @@
 import { counted } from '../core/format.js';
-import { quote } from '../data/cells.js';
+import { quote } from '../data/cells/cells.js';
 import { type ImageShape, imagesAmong, type Schema } from '../data/table.js';
-import { looseSpelling } from './doubts.js';
+import { looseSpelling } from './column-warnings.js';
 import { PERIODS } from './fit-dates.js';
 import type { CellFormat } from './formats.js';
 import { type Feature, type FeatureSpec, featureWidth, type NumberEncoding } from './spec.js';

@@ -1,9 +1,9 @@
 // One cell to its inputs. Tables, single records and exported modules all encode through here.
 
-import { booleanOf, cleanLabel, isMissingMark, labelFinder } from '../data/cells.js';
-import { listOf, vectorOf } from '../data/lists.js';
+import { booleanOf, cleanLabel, isMissingMark, labelFinder } from '../data/cells/cells.js';
+import { listOf, vectorOf } from '../data/cells/lists.js';
 import { textEncoder } from './encode-text.js';
-import type { Inputs } from './entries.js';
+import type { InputWriter } from './entries.js';
 import { type Parsed, parseCell } from './formats.js';
 import { farVectorTest } from './outliers.js';
 import {
@@ -27,7 +27,7 @@ import {
 /** A cell that is missing, unseen or far from training has an encoding and earns a note; an invalid one is an error. */
 export type Outcome = 'known' | 'missing' | 'unseen' | 'far' | 'invalid';
 
-export type CellEncoder = (cell: unknown, out: Inputs) => Outcome;
+export type CellEncoder = (cell: unknown, out: InputWriter) => Outcome;
 
 /** Keeps a wild value from overflowing float32 in the first layers. */
 export const LARGEST_INPUT = 1e15;
@@ -81,7 +81,7 @@ function cellEncoder(feature: Feature, offset: number): CellEncoder {
 export function scalarWriter(
   feature: NumberFeature | DateFeature,
   offset: number,
-): (parsed: Parsed, out: Inputs) => Outcome {
+): (parsed: Parsed, out: InputWriter) => Outcome {
   const { flags = [], takesWords, sentinels, usual: [least, most] = UNBOUNDED } = feature;
   const { periods = [], clamp } = feature as Partial<DateFeature>;
   // One shape of object for all features keeps the loop over cells quick.
@@ -121,7 +121,7 @@ function writeNumber(
   { fill, scaled, edges, flagsMissing }: NumberEncoding,
   cell: number,
   offset: number,
-  out: Inputs,
+  out: InputWriter,
 ): void {
   const missing = Number.isNaN(cell);
   const value = missing ? fill : cell;

@@ -1,19 +1,19 @@
 import { DataError } from '../core/errors.js';
 import type { Matrix } from '../core/matrix.js';
-import { quote } from '../data/cells.js';
-import { missingTest } from '../data/missing.js';
-import { type Doubt, invalidCell } from './cell-messages.js';
+import { quote } from '../data/cells/cells.js';
+import { missingTest } from '../data/cells/missing.js';
+import { type CellWarning, invalidCell } from './cell-messages.js';
 import { cellEncoders } from './encode-cell.js';
 import { DenseRow, Entries } from './entries.js';
 import type { FeatureSpec } from './spec.js';
 
 /**
- * Encodes one raw record as a matrix of one row, which the next call overwrites. It tells `onDoubt` of each
+ * Encodes one raw record as a matrix of one row, which the next call overwrites. It tells `onWarning` of each
  * cell that earns a note.
  */
 export type RecordEncoder = (
   record: object,
-  onDoubt?: (column: string, doubt: Doubt, cell: unknown) => void,
+  onWarning?: (column: string, warning: CellWarning, cell: unknown) => void,
 ) => Matrix;
 
 export function recordEncoder(
@@ -26,7 +26,7 @@ export function recordEncoder(
   const offsets = new Uint32Array(2);
   const dense = { rows: 1, columns: width, values: new Float32Array(sparse ? 0 : width) };
   const out = sparse ? entries : new DenseRow(dense.values);
-  return (record, onDoubt) => {
+  return (record, onWarning) => {
     entries.length = 0;
     dense.values.fill(0);
     for (let at = 0; at < features.length; at++) {
@@ -41,7 +41,7 @@ export function recordEncoder(
       const outcome = encoders[at](isMissing?.(cell) ? null : cell, out);
       if (outcome === 'known') continue;
       if (outcome === 'invalid') throw invalidCell(feature, cell, { column: name });
-      onDoubt?.(name, outcome, cell);
+      onWarning?.(name, outcome, cell);
     }
     if (!sparse) return dense;
     const { indices, values, length } = entries;

@@ -1,9 +1,9 @@
 import { DataError, LimitError } from '../core/errors.js';
 import { copyRow, firstNonFiniteCell, isSparse, type Matrix } from '../core/matrix.js';
 import { runSync, type Steps } from '../core/steps.js';
+import { provenOrder } from '../data/cells/dates.js';
+import { withMissing } from '../data/cells/missing.js';
 import { noSuchColumn, vectorsOf } from '../data/columns.js';
-import { provenOrder } from '../data/dates.js';
-import { withMissing } from '../data/missing.js';
 import {
   type Column,
   locate,
@@ -15,7 +15,7 @@ import {
 } from '../data/table.js';
 import { type CellCount, CellTally, invalidCell } from './cell-messages.js';
 import { type CellEncoder, cellEncoders, type Outcome, scalarWriter, scaleNumber } from './encode-cell.js';
-import { DenseRow, Entries, type Inputs } from './entries.js';
+import { DenseRow, Entries, type InputWriter } from './entries.js';
 import { type Parsed, parseCell } from './formats.js';
 import { farVectorTest } from './outliers.js';
 import {
@@ -36,7 +36,7 @@ export interface Encoded {
   counts(): CellCount[];
 }
 
-type RowWriter = (row: number, out: Inputs) => Outcome;
+type RowWriter = (row: number, out: InputWriter) => Outcome;
 /** Writes rows of a dense matrix for as long as their cells are ordinary, and gives the first row that is not. */
 type RunWriter = (first: number, end: number, out: Float32Array) => number;
 type Report = (feature: number, row: number, outcome: Exclude<Outcome, 'known'>) => void;

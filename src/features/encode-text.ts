@@ -1,5 +1,5 @@
 import { hashText, randomBits } from '../core/random.js';
-import type { Inputs } from './entries.js';
+import type { InputWriter } from './entries.js';
 import type { HashedTerms, TextFeature } from './spec.js';
 import { piecesOf, wordsOf } from './tokens.js';
 
@@ -20,7 +20,10 @@ export const hashPair: (first: number, second: number) => number = randomBits;
  * Writes `(1 + ln count) * idf` for each term, and tells whether there was any. Words with their pairs get unit
  * length, and so do pieces.
  */
-export function textEncoder(feature: TextFeature, offset: number): (text: string, out: Inputs) => boolean {
+export function textEncoder(
+  feature: TextFeature,
+  offset: number,
+): (text: string, out: InputWriter) => boolean {
   const { words, pairs, pieces, hashedWords, hashedPieces, pieceLengths, counts, texts } = feature;
   const firstPiece = words.length + pairs.length + (hashedWords?.hashes.length ?? 0);
   const findWordHash = hashFinder(hashedWords, words.length + pairs.length);

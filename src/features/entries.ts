@@ -1,10 +1,10 @@
 /** Where an encoder writes a row's inputs, by rising index. Those that it does not write are zero. */
-export interface Inputs {
+export interface InputWriter {
   push(index: number, value: number): void;
 }
 
 /** The row of a dense matrix of zeros that starts at `start`. */
-export class DenseRow implements Inputs {
+export class DenseRow implements InputWriter {
   start = 0;
   readonly values: Float32Array;
 
@@ -18,7 +18,7 @@ export class DenseRow implements Inputs {
 }
 
 /** The non-zero inputs of one row or of many. */
-export class Entries implements Inputs {
+export class Entries implements InputWriter {
   indices = new Uint32Array(256);
   values = new Float32Array(256);
   length = 0;

@@ -1,7 +1,7 @@
 import { DataError } from '../core/errors.js';
-import { numberOf } from '../data/cells.js';
-import { type DateOrder, dateOf, isDate, timestampOf, USUAL_LAST_YEAR } from '../data/dates.js';
-import { DAY } from '../data/durations.js';
+import { numberOf } from '../data/cells/cells.js';
+import { type DateOrder, dateOf, isDate, timestampOf, USUAL_LAST_YEAR } from '../data/cells/dates.js';
+import { DAY } from '../data/cells/durations.js';
 import type { CellFormat } from './formats.js';
 
 export const PERIODS = { day: DAY, week: 7 * DAY, year: 365.2425 * DAY };

@@ -1,9 +1,9 @@
 // Columns of categories, booleans and lists of tags.
 
 import { DataError } from '../core/errors.js';
-import { booleanOf, quote } from '../data/cells.js';
+import { booleanOf, quote } from '../data/cells/cells.js';
+import { isBracketed, listOf } from '../data/cells/lists.js';
 import { countCodes } from '../data/columns.js';
-import { isBracketed, listOf } from '../data/lists.js';
 import { locate, type StringColumn, type Table } from '../data/table.js';
 import type { BooleanFeature, CategoryFeature, TagsFeature } from './spec.js';
 

@@ -3,10 +3,10 @@
 import { DataError } from '../core/errors.js';
 import { sampleRows } from '../core/sample.js';
 import type { Steps } from '../core/steps.js';
-import { ambiguityOf, quote } from '../data/cells.js';
+import { ambiguityOf, quote } from '../data/cells/cells.js';
+import { type DateOrder, dateOf, isDate, provenOrder } from '../data/cells/dates.js';
+import { DAY } from '../data/cells/durations.js';
 import { countCodes } from '../data/columns.js';
-import { type DateOrder, dateOf, isDate, provenOrder } from '../data/dates.js';
-import { DAY } from '../data/durations.js';
 import { locate, type NumberColumn, type StringColumn, type Table } from '../data/table.js';
 import { fitDateFormat, fitEpoch, fitPeriods } from './fit-dates.js';
 import { fitNumbers, LARGEST_NUMBER, moments, type NumberScheme } from './fit-numbers.js';

@@ -1,6 +1,6 @@
-import type { DecimalMark } from '../data/cells.js';
-import { SECONDS } from '../data/durations.js';
-import { boundOf, quantityOf } from '../data/quantities.js';
+import type { DecimalMark } from '../data/cells/cells.js';
+import { SECONDS } from '../data/cells/durations.js';
+import { boundOf, quantityOf } from '../data/cells/quantities.js';
 import type { CellFormat } from './formats.js';
 
 /** Units that convert to each other. A column is converted only if one family holds all of its units. */

@@ -1,6 +1,6 @@
 import { type DenseMatrix, isSparse, type Matrix, type SparseMatrix } from '../core/matrix.js';
 import { sampleRows } from '../core/sample.js';
-import { vectorOf } from '../data/lists.js';
+import { vectorOf } from '../data/cells/lists.js';
 import type { Column, VectorColumn } from '../data/table.js';
 import { fitUsualVectors } from './outliers.js';
 import type { Scaling, VectorFeature } from './spec.js';

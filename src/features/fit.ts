@@ -1,7 +1,7 @@
 import { DataError, UsageError } from '../core/errors.js';
 import { isSparse } from '../core/matrix.js';
 import { runSync, type Steps } from '../core/steps.js';
-import { quote } from '../data/cells.js';
+import { quote } from '../data/cells/cells.js';
 import { labelsOf, vectorsOf } from '../data/columns.js';
 import type { Column, NumberColumn, StringColumn, Table } from '../data/table.js';
 import { type ColumnPlan, type ColumnPlans, chooseKinds, type KindOptions } from './choose-kinds.js';

@@ -1,9 +1,9 @@
 // How a cell becomes one number. Inference, encoding and the JavaScript export all read cells through this table.
 
-import { cleanLabel, type DecimalMark, numberOf } from '../data/cells.js';
-import { type DateOrder, dateOf, timestampOf, USUAL_LAST_YEAR } from '../data/dates.js';
-import { clockOf, durationOf } from '../data/durations.js';
-import { boundOf, quantityOf } from '../data/quantities.js';
+import { cleanLabel, type DecimalMark, numberOf } from '../data/cells/cells.js';
+import { type DateOrder, dateOf, timestampOf, USUAL_LAST_YEAR } from '../data/cells/dates.js';
+import { clockOf, durationOf } from '../data/cells/durations.js';
+import { boundOf, quantityOf } from '../data/cells/quantities.js';
 
 /** What each format learns from its column. It is stored with the model. */
 interface Settings {

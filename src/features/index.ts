@@ -1,4 +1,4 @@
-export { cleanLabel, labelFinder } from '../data/cells.js';
+export { cleanLabel, labelFinder } from '../data/cells/cells.js';
 export { COLUMN_KINDS, type ColumnKind } from './choose-kinds.js';
 export { type ColumnSummary, describeFeatures, inputNames, schemaOf } from './describe.js';
 export { type RecordEncoder, recordEncoder } from './encode-record.js';

@@ -1,11 +1,11 @@
 // What a column holds, judged from its name and its cells.
 
 import { sampleRows } from '../core/sample.js';
-import { booleanOf, isCode, isMissingMark, numberOf } from '../data/cells.js';
+import { booleanOf, isCode, isMissingMark, numberOf } from '../data/cells/cells.js';
+import { isDate } from '../data/cells/dates.js';
+import { clockOf } from '../data/cells/durations.js';
+import { isBracketed, listOf, vectorOf } from '../data/cells/lists.js';
 import { countCodes } from '../data/columns.js';
-import { isDate } from '../data/dates.js';
-import { clockOf } from '../data/durations.js';
-import { isBracketed, listOf, vectorOf } from '../data/lists.js';
 import type { Column, NumberColumn, StringColumn } from '../data/table.js';
 import { isCompactDate } from './fit-dates.js';
 import { separatorOf } from './fit-labels.js';

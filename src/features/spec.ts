@@ -1,6 +1,6 @@
 // What a model stores about its inputs. It is plain JSON, and every later release must read it.
 
-import type { DateOrder } from '../data/dates.js';
+import type { DateOrder } from '../data/cells/dates.js';
 import type { ImageShape } from '../data/table.js';
 import type { CellFormat } from './formats.js';
 
@@ -178,4 +178,9 @@ export function scaleItem({ center, scale }: Scaling, at: number, item: number):
     (item - (typeof center === 'number' ? center : center[at])) *
     (typeof scale === 'number' ? scale : scale[at])
   );
+}
+
+/** A dense vector is scaled in the graph, so that a large matrix is never copied. */
+export function graphScaling(features: FeatureSpec): Scaling {
+  return (!features.sparse && loneVector(features)) || features.scaling || { center: 0, scale: 1 };
 }

@@ -1,4 +1,4 @@
-import { BATCH, inOrder } from './primitives.js';
+import { BATCH, topologicalSort } from './primitives.js';
 import type { Tensor } from './tensor.js';
 
 /**
@@ -13,7 +13,7 @@ const LIMITS = {
 
 /** Why a prediction graph costs too much for its size, if it does. Only shapes are read, and nothing is allocated. */
 export function excessiveCost(output: Tensor): string | undefined {
-  const order = inOrder([output]);
+  const order = topologicalSort([output]);
   const sizeOf = ({ rows, columns }: Tensor): number => (rows === BATCH ? 1 : rows) * columns;
   const cost = { nodes: order.length, values: 0, multiplications: 0 };
   // A set, since many nodes may name one tensor.

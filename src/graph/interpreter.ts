@@ -1,5 +1,5 @@
 import { randomBits, randomUnit } from '../core/random.js';
-import { BATCH, type Clock, ELEMENTWISE, inOrder, type Node, type Shape } from './primitives.js';
+import { BATCH, type Clock, ELEMENTWISE, type Node, type Shape, topologicalSort } from './primitives.js';
 
 /** As much of a tensor as it takes to evaluate one. */
 export interface Expression extends Shape {
@@ -21,7 +21,7 @@ export class Interpreter {
 
   /** `capacity` is the most rows that a batch will have. */
   constructor(roots: Iterable<Expression>, capacity: number) {
-    for (const value of inOrder(roots)) {
+    for (const value of topologicalSort(roots)) {
       const result = new Float64Array(rowsOf(value, capacity) * value.columns);
       if ('values' in value.node) result.set(value.node.values);
       this.#values.set(value, result);

@@ -89,7 +89,7 @@ export function describeShape({ rows, columns }: Shape): string {
 }
 
 /** `roots` and all that they depend on, each after its operands. What `isKnown` is neither listed nor entered. */
-export function inOrder<T extends { readonly operands: readonly T[] }>(
+export function topologicalSort<T extends { readonly operands: readonly T[] }>(
   roots: Iterable<T>,
   isKnown?: (item: T) => boolean,
 ): T[] {

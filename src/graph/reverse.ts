@@ -1,6 +1,6 @@
 import { UsageError } from '../core/errors.js';
 import { DERIVATIVES } from './derivatives.js';
-import { describeShape, inOrder, type Shape, sameShape } from './primitives.js';
+import { describeShape, type Shape, sameShape, topologicalSort } from './primitives.js';
 import { SCALAR, scalar, Tensor } from './tensor.js';
 
 /** Back-propagation: the gradient of the single value `loss` with respect to each of `sources`. */
@@ -10,7 +10,7 @@ export function gradients(loss: Tensor, sources: readonly Tensor[]): Tensor[] {
       `A gradient is of one value, not of ${describeShape(loss)}. Take its mean() or sum().`,
     );
   }
-  const order = inOrder([loss]);
+  const order = topologicalSort([loss]);
   const affected = new Set(sources);
   const isAffected = (value: Tensor): boolean => affected.has(value);
   for (const value of order) if (value.operands.some(isAffected)) affected.add(value);

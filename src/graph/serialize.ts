@@ -5,10 +5,10 @@ import {
   arityOf,
   BATCH,
   type ElementwiseOp,
-  inOrder,
   type Shape,
   type StructuralOp,
   sameShape,
+  topologicalSort,
 } from './primitives.js';
 import { apply, SCALAR, scalar, type Tensor, type Variable } from './tensor.js';
 
@@ -34,7 +34,7 @@ export function serializeGraph(output: Tensor): StoredGraph {
   // What `load` would refuse must never be trained or saved.
   const excess = excessiveCost(output);
   if (excess) throw new UsageError(`The network ${excess}. Use fewer or narrower operations.`);
-  const order = inOrder([output]);
+  const order = topologicalSort([output]);
   const positions = new Map(order.map((value, at) => [value, at]));
   const variables: Variable[] = [];
   const nodes = order.map((original, at): StoredNode => {

@@ -3,11 +3,11 @@ import { Interpreter } from './interpreter.js';
 import {
   BATCH,
   type ElementwiseOp,
-  inOrder,
   type Node,
   type Shape,
   type StructuralOp,
   sameShape,
+  topologicalSort,
   type VariableNode,
 } from './primitives.js';
 import { resultShape } from './shapes.js';
@@ -149,7 +149,7 @@ export class Tensor implements Shape {
 
   /** Works the values out, in float64. */
   toArray(): number[][] {
-    if (inOrder<Tensor>([this]).some(({ rows, node }) => rows === BATCH || node.op === 'clock')) {
+    if (topologicalSort<Tensor>([this]).some(({ rows, node }) => rows === BATCH || node.op === 'clock')) {
       throw new UsageError('This tensor is part of a training step, so it has no values outside of one.');
     }
     const interpreter = new Interpreter([this], 0);

@@ -1,14 +1,14 @@
 import { DataError } from '../core/errors.js';
 import { checkFinite, type MatrixLike, toShapedMatrix } from '../core/matrix.js';
-import { quote } from '../data/cells.js';
+import { quote } from '../data/cells/cells.js';
 import { columnFromCells, isRecord, tableFromRecords } from '../data/records.js';
 import type { Column, Table } from '../data/table.js';
 import type { Label } from '../metrics/evaluation.js';
 
 /** A label or number for each row; a list of labels for each row; or a matrix of numbers. */
-export type Labels = ArrayLike<Label> | readonly (readonly Label[])[] | MatrixLike;
+export type LabelValues = ArrayLike<Label> | readonly (readonly Label[])[] | MatrixLike;
 
-export interface LabelledMatrix<Y extends Labels = Labels> {
+export interface LabelledMatrix<Y extends LabelValues = LabelValues> {
   readonly x: MatrixLike;
   readonly y: Y;
 }
@@ -58,7 +58,7 @@ export function matrixColumn(name: string, source: MatrixLike): Column & { kind:
   return { kind: 'vectors', name, values: toShapedMatrix(source, name) };
 }
 
-function labelColumn(name: string, labels: Labels, rows: number): Column {
+function labelColumn(name: string, labels: LabelValues, rows: number): Column {
   const cells = isArrayLike(labels) ? labels : undefined;
   const matrix = cells ? undefined : matrixColumn(name, labels as MatrixLike);
   const count = cells?.length ?? matrix?.values.rows;

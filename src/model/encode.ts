@@ -4,12 +4,7 @@ import { isSparse, type Matrix } from '../core/matrix.js';
 import type { Steps } from '../core/steps.js';
 import type { Table } from '../data/table.js';
 import { type Encoded, encodeTableInSteps } from '../features/encode-table.js';
-import { type FeatureSpec, loneVector, type Scaling } from '../features/spec.js';
-
-/** A dense vector is scaled in the graph, so that a large matrix is never copied. */
-export function graphScaling(features: FeatureSpec): Scaling {
-  return (!features.sparse && loneVector(features)) || features.scaling || { center: 0, scale: 1 };
-}
+import { type FeatureSpec, loneVector } from '../features/spec.js';
 
 /** A sparse vector is scaled before the graph, where it stays sparse only if it goes straight into a product. */
 export function toGraphInput(features: FeatureSpec, matrix: Matrix): Matrix {

@@ -1,8 +1,8 @@
 import { DataError } from '../core/errors.js';
 import { firstNonFinite, type Matrix } from '../core/matrix.js';
 import type { Steps } from '../core/steps.js';
-import { quote } from '../data/cells.js';
-import { withMissing } from '../data/missing.js';
+import { quote } from '../data/cells/cells.js';
+import { withMissing } from '../data/cells/missing.js';
 import type { Table } from '../data/table.js';
 import { describeCount } from '../features/cell-messages.js';
 import { loneVector } from '../features/spec.js';
@@ -10,13 +10,13 @@ import { evaluateClassification, type LogitBatches, type Logits } from '../metri
 import type { Evaluation } from '../metrics/evaluation.js';
 import { evaluateMultilabel } from '../metrics/multilabel.js';
 import { evaluateRegression } from '../metrics/regression.js';
-import type { Predictor, Progress } from '../training/predictor.js';
+import { type EncodedTargets, labelsAt, pickRows, readTargets, wrongWidth } from '../targets/read-targets.js';
+import { outputCount, type TargetSpec } from '../targets/spec.js';
+import type { OnResults, Predictor } from '../training/predictor.js';
 import { cautionAbout } from './cautions.js';
 import { type Data, toTable } from './data.js';
 import { encodeRows } from './encode.js';
-import type { ModelParts } from './model-file.js';
-import { outputCount, type TargetSpec } from './targets.js';
-import { labelsAt, pickRows, readTruth, type Truth, wrongWidth } from './truth.js';
+import type { ModelParts } from './parts.js';
 
 type Specs = Pick<ModelParts, 'features' | 'targets'>;
 
@@ -25,9 +25,9 @@ const BATCH = { outputs: 2 ** 18, rows: 4096 };
 const MOST_KEPT_OUTPUTS = 2 ** 22;
 
 /** Rows encoded and ready to be scored. */
-export interface Exam {
+export interface EvaluationSet {
   readonly x: Matrix;
-  readonly truth: Truth;
+  readonly encodedTargets: EncodedTargets;
   readonly notes: readonly string[];
 }
 
@@ -36,10 +36,10 @@ export function matrixNames({ features, targets }: Specs): [string, string] {
   return [loneVector(features)?.name ?? 'x', targets.columns[0]];
 }
 
-export function readModelTruth(table: Table, targets: TargetSpec): Truth {
-  const truth = readTruth(table, targets);
-  if (targets.task !== 'regress' || truth.width === targets.scales.length) return truth;
-  throw wrongWidth(table, targets, truth.width, targets.scales.length);
+export function readModelTargets(table: Table, targets: TargetSpec): EncodedTargets {
+  const encodedTargets = readTargets(table, targets);
+  if (targets.task !== 'regress' || encodedTargets.width === targets.scales.length) return encodedTargets;
+  throw wrongWidth(table, targets, encodedTargets.width, targets.scales.length);
 }
 
 /** Labelled rows as a table, without the columns that the model left out. */
@@ -56,13 +56,13 @@ export function toModelTable(specs: Specs, data: Data): Table {
 }
 
 /** `describe` words the notes on cells. */
-export function* readExam(specs: Specs, data: Data, describe = describeCount): Steps<Exam> {
+export function* readEvaluationSet(specs: Specs, data: Data, describe = describeCount): Steps<EvaluationSet> {
   const table = toModelTable(specs, data);
   if (table.rows === 0) throw new DataError('there are no rows to evaluate.', { file: table.source });
   const { matrix: x, counts } = yield* encodeRows(specs.features, table);
   const notes = counts().map((count) => describe(count));
-  const truth = readModelTruth(table, specs.targets);
-  const { rows, unseen } = truth;
+  const encodedTargets = readModelTargets(table, specs.targets);
+  const { rows, unseen } = encodedTargets;
   if (rows.length === 0)
     throw new DataError('no row has a target to compare with.', {
       file: table.source,
@@ -77,7 +77,7 @@ export function* readExam(specs: Specs, data: Data, describe = describeCount): S
       `The model has never seen ${listed}. New labels count as wrong, and are left out of the loss only.`,
     );
   }
-  return { x, truth, notes };
+  return { x, encodedTargets, notes };
 }
 
 /** The network's outputs, refusing a row that overflows it. */
@@ -86,7 +86,7 @@ export function logitsOf(
   columns: number,
   x: Matrix,
   rows?: Uint32Array,
-  progress?: Progress,
+  progress?: OnResults,
 ): Logits {
   const values = predictor.predict(x, rows, progress);
   const overflow = firstNonFinite(values);
@@ -98,12 +98,12 @@ export function logitsOf(
   );
 }
 
-export function* evaluateExam(
+export function* evaluateSet(
   targets: TargetSpec,
   predictor: Predictor,
-  { x, truth, notes }: Exam,
+  { x, encodedTargets, notes }: EvaluationSet,
 ): Steps<Evaluation> {
-  const [{ rows }, columns] = [truth, outputCount(targets)];
+  const [{ rows }, columns] = [encodedTargets, outputCount(targets)];
   const size = Math.min(BATCH.rows, Math.ceil(BATCH.outputs / columns));
   const kept: Logits[] = [];
   function* batches(): Generator<Logits> {
@@ -115,24 +115,28 @@ export function* evaluateExam(
     }
   }
   yield* predictor.prepare(x, rows.subarray(0, size));
-  return yield* evaluateLogits(targets, batches, { truth, notes });
+  return yield* evaluateLogits(targets, batches, { encodedTargets, notes });
 }
 
-/** `batches` has a row for each of `truth.rows`. */
+/** `batches` has a row for each of `encodedTargets.rows`. */
 export function* evaluateLogits(
   targets: TargetSpec,
   batches: LogitBatches,
-  { truth, notes }: Omit<Exam, 'x'>,
+  { encodedTargets, notes }: Omit<EvaluationSet, 'x'>,
 ): Steps<Evaluation> {
-  const figures = yield* figuresOf(targets, batches, truth);
-  const caution = cautionAbout({ ...figures, notes });
-  return { ...figures, notes: caution ? [...notes, caution] : notes };
+  const metrics = yield* metricsOf(targets, batches, encodedTargets);
+  const caution = cautionAbout({ ...metrics, notes });
+  return { ...metrics, notes: caution ? [...notes, caution] : notes };
 }
 
-type Figures<Each = Evaluation> = Each extends Evaluation ? Omit<Each, 'notes'> : never;
+type Metrics<Each = Evaluation> = Each extends Evaluation ? Omit<Each, 'notes'> : never;
 
-function* figuresOf(targets: TargetSpec, batches: LogitBatches, truth: Truth): Steps<Figures> {
-  const { rows, width } = truth;
+function* metricsOf(
+  targets: TargetSpec,
+  batches: LogitBatches,
+  encodedTargets: EncodedTargets,
+): Steps<Metrics> {
+  const { rows, width } = encodedTargets;
   if (targets.task === 'regress') {
     const outputs = { rows: rows.length, columns: width, values: new Float32Array(rows.length * width) };
     let filled = 0;
@@ -141,10 +145,10 @@ function* figuresOf(targets: TargetSpec, batches: LogitBatches, truth: Truth): S
       filled += values.length;
       yield;
     }
-    return evaluateRegression(outputs, pickRows(truth.values, width, rows), targets.scales);
+    return evaluateRegression(outputs, pickRows(encodedTargets.values, width, rows), targets.scales);
   }
-  const labels = [...targets.classes, ...truth.unseen];
+  const labels = [...targets.classes, ...encodedTargets.unseen];
   return targets.task === 'classify'
-    ? yield* evaluateClassification(batches, pickRows(truth.values, 1, rows), labels, targets.priors)
-    : yield* evaluateMultilabel(batches, labelsAt(truth, rows), labels, targets.priors);
+    ? yield* evaluateClassification(batches, pickRows(encodedTargets.values, 1, rows), labels, targets.priors)
+    : yield* evaluateMultilabel(batches, labelsAt(encodedTargets, rows), labels, targets.priors);
 }

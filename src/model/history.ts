@@ -1,7 +1,19 @@
 import type { Score } from '../metrics/evaluation.js';
-import type { Calibration } from './calibration.js';
-import type { Recipe } from './recipe.js';
-import type { SplitMethod } from './splitter.js';
+import type { Recipe } from '../recipe/recipe.js';
+
+/** The model's outputs are `scale` times the network's, plus an offset for each. */
+export interface Calibration {
+  readonly scale: number;
+  readonly offsets: readonly number[];
+}
+
+/** How validation rows were drawn. */
+export type SplitMethod =
+  /** `copies` counts the rows that repeat another, and so stay beside it. */
+  | { readonly kind: 'random'; readonly copies: number }
+  | { readonly kind: 'time' | 'group'; readonly column: string }
+  /** The user's own, from `validationData`. */
+  | { readonly kind: 'given' };
 
 export interface EpochRecord {
   /** Counts from 1. */
@@ -82,6 +94,6 @@ export interface Run {
   readonly crossValidation?: CrossValidation;
   readonly notes: readonly string[];
   readonly backend: string;
-  /** All of `train`, from the raw rows to the test figures. */
+  /** All of `train`, from the raw rows to the test metrics. */
   readonly seconds: number;
 }

@@ -9,7 +9,7 @@ import {
   type MatrixLike,
   toShapedMatrix,
 } from '../core/matrix.js';
-import { quote } from '../data/cells.js';
+import { quote } from '../data/cells/cells.js';
 import { isRecord } from '../data/records.js';
 import type { Table } from '../data/table.js';
 import { type CellCount, CellTally, describeCell } from '../features/cell-messages.js';
@@ -21,7 +21,7 @@ import { type FeatureSpec, loneVector, type VectorFeature } from '../features/sp
 import { isArrayLike, isFlatMatrix, isTable, matrixColumn } from './data.js';
 import { toGraphInput } from './encode.js';
 
-export interface Inputs {
+export interface EncodedInputs {
   readonly matrix: Matrix;
   /** One row was given, rather than a list that happens to hold one. */
   readonly single?: boolean;
@@ -45,13 +45,13 @@ export class InputReader {
     this.#features = features;
   }
 
-  read(input: unknown): Inputs {
+  read(input: unknown): EncodedInputs {
     const inputs = this.#encode(input);
     const matrix = toGraphInput(this.#features, inputs.matrix);
     return matrix === inputs.matrix ? inputs : { ...inputs, matrix };
   }
 
-  #encode(input: unknown): Inputs {
+  #encode(input: unknown): EncodedInputs {
     if (isArrayLike(input)) {
       if (typeof input[0] === 'number' || !Array.isArray(input))
         return this.#vector(input as ArrayLike<number>);
@@ -60,13 +60,13 @@ export class InputReader {
     if (isTable(Object(input))) return encodeTable(this.#features, input as Table);
     if (isFlatMatrix(Object(input))) return this.#matrix(input as MatrixLike);
     const notes: string[] = [];
-    const matrix = this.#record(input, (column, doubt, cell) =>
-      notes.push(describeCell(column, doubt, cell)),
+    const matrix = this.#record(input, (column, warning, cell) =>
+      notes.push(describeCell(column, warning, cell)),
     );
     return notes.length > 0 ? { matrix, single: true, rowNotes: [notes] } : { matrix, single: true };
   }
 
-  #vector(values: ArrayLike<number>): Inputs {
+  #vector(values: ArrayLike<number>): EncodedInputs {
     const { name } = this.#loneVector();
     const isPacked = values instanceof Float32Array || values instanceof Uint8Array;
     const matrix = toShapedMatrix(isPacked ? { rows: 1, columns: values.length, values } : [values], name);
@@ -77,11 +77,11 @@ export class InputReader {
     return { matrix, single: true, rowNotes };
   }
 
-  #matrix(source: MatrixLike): Inputs {
+  #matrix(source: MatrixLike): EncodedInputs {
     const feature = this.#loneVector();
     const column = matrixColumn(feature.name, source);
     const matrix = column.values;
-    const encode = (): Inputs => encodeTable(this.#features, { rows: matrix.rows, columns: [column] });
+    const encode = (): EncodedInputs => encodeTable(this.#features, { rows: matrix.rows, columns: [column] });
     const inputs = this.#isPlain(matrix)
       ? { matrix, check: encode, counts: () => countFarVectors(feature, matrix) }
       : encode();
@@ -119,17 +119,17 @@ export class InputReader {
     );
   }
 
-  #record(record: unknown, onDoubt: Parameters<RecordEncoder>[1]): Matrix {
+  #record(record: unknown, onWarning: Parameters<RecordEncoder>[1]): Matrix {
     if (!isRecord(record))
       throw new DataError(
         `${quote(record)} is not a row; give a record with a field for each column, or an array of numbers.`,
       );
     this.#encodeRecord ??= recordEncoder(this.#features);
-    return this.#encodeRecord(record, onDoubt);
+    return this.#encodeRecord(record, onWarning);
   }
 
   /** Encodes each record as if it came alone, so that a list gives the same answers, notes and errors. */
-  #records(records: readonly unknown[]): Inputs {
+  #records(records: readonly unknown[]): EncodedInputs {
     const { width: columns, sparse } = this.#features;
     const rows = records.length;
     const values = new Float32Array(sparse ? 0 : rows * columns);
@@ -138,13 +138,13 @@ export class InputReader {
     const rowNotes: string[][] = [];
     const tally = new CellTally(rows);
     let row = 0;
-    const onDoubt: Parameters<RecordEncoder>[1] = (column, doubt, cell) => {
-      rowNotes[row] = [...(rowNotes[row] ?? []), describeCell(column, doubt, cell)];
-      tally.add(column, doubt, row, () => cell);
+    const onWarning: Parameters<RecordEncoder>[1] = (column, warning, cell) => {
+      rowNotes[row] = [...(rowNotes[row] ?? []), describeCell(column, warning, cell)];
+      tally.add(column, warning, row, () => cell);
     };
     try {
       for (; row < rows; row++) {
-        const one = this.#record(records[row], onDoubt);
+        const one = this.#record(records[row], onWarning);
         if (!isSparse(one)) copyRow(one, 0, values, row * columns);
         else for (let at = 0; at < one.indices.length; at++) entries.push(one.indices[at], one.values[at]);
         offsets[row + 1] = entries.length;

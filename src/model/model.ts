@@ -6,20 +6,20 @@ import type { Schema, Table } from '../data/table.js';
 import { type CellCount, describeCount } from '../features/cell-messages.js';
 import { type ColumnSummary, describeFeatures, schemaOf } from '../features/describe.js';
 import type { FeatureSpec } from '../features/spec.js';
-import { isVariable } from '../graph/leaves.js';
-import { inOrder } from '../graph/primitives.js';
+import type { Tensor } from '../graph/tensor.js';
+import { weightsOf } from '../graph/weights.js';
 import type { Logits } from '../metrics/classification.js';
 import type { Evaluation, Label, Task } from '../metrics/evaluation.js';
-import { Predictor, type Progress, type RunOptions, spoiledByBadRows } from '../training/predictor.js';
-import { answerer, answersTo, decodeRow, type Prediction } from './answers.js';
-import type { Calibration } from './calibration.js';
+import type { Recipe } from '../recipe/recipe.js';
+import { decodePredictions, decodeRow, type Prediction, predictionDecoder } from '../targets/predictions.js';
+import { outputCount, type TargetSpec } from '../targets/spec.js';
+import { type OnResults, Predictor, type RunOptions, spoiledByBadRows } from '../training/predictor.js';
 import type { Data } from './data.js';
-import { evaluateExam, logitsOf, readExam } from './evaluate.js';
-import type { CrossValidation, Ending, EpochRecord, Trial, Validation } from './history.js';
-import { InputReader, type Inputs } from './inputs.js';
-import { fromContents, isWeight, type ModelParts, seal, toContents, unseal } from './model-file.js';
-import type { Recipe } from './recipe.js';
-import { outputCount } from './targets.js';
+import { evaluateSet, logitsOf, readEvaluationSet } from './evaluate.js';
+import { fromContents, seal, toContents, unseal } from './file/model-file.js';
+import type { Calibration, CrossValidation, Ending, EpochRecord, Trial, Validation } from './history.js';
+import { type EncodedInputs, InputReader } from './inputs.js';
+import type { ModelParts } from './parts.js';
 
 export interface PredictOptions {
   /** Is told of empty cells, and of values that are new or far from those of training. For many rows, it gets counts. */
@@ -35,17 +35,14 @@ export interface FlatPredictions {
 }
 
 /** The evaluation that goes with a type of prediction. */
-export type EvaluationOf<Answer> = Answer extends { prediction: infer Value; probabilities: object }
+export type EvaluationOf<Output> = Output extends { prediction: infer Value; probabilities: object }
   ? Extract<Evaluation, { task: Value extends unknown[] ? 'multilabel' : 'classify' }>
-  : Answer extends { probabilities?: undefined }
+  : Output extends { probabilities?: undefined }
     ? Extract<Evaluation, { task: 'regress' }>
     : Evaluation;
 
-/** A model's graph, features and targets, for code that builds on them, such as exports. */
-export let partsOf: (model: Model<unknown, unknown>) => ModelParts;
-
 /** A trained model, from `train` or `load`. It never changes, and holds nothing that needs releasing. */
-export class Model<Row = object, Answer = Prediction> {
+export class Model<Row = object, Output = Prediction> {
   readonly task: Task;
   /** The names of the target columns. */
   readonly targets: readonly string[];
@@ -66,18 +63,14 @@ export class Model<Row = object, Answer = Prediction> {
   /** The backend that trained it, and how long all of `train` took. */
   readonly backend: string;
   readonly seconds: number;
-  /** The figures on the `test` rows, if `train` was given any. The file does not keep them. */
-  readonly test: EvaluationOf<Answer> | undefined;
+  /** The metrics on the `test` rows, if `train` was given any. The file does not keep them. */
+  readonly test: EvaluationOf<Output> | undefined;
   readonly #parts: ModelParts;
   readonly #runOptions: RunOptions;
   readonly #reader: InputReader;
-  readonly #answer: ReturnType<typeof answerer>;
+  readonly #answer: ReturnType<typeof predictionDecoder>;
   #compiled: Predictor | undefined;
   #guarded: Predictor | undefined;
-
-  static {
-    partsOf = (model) => model.#parts;
-  }
 
   constructor(parts: ModelParts, runOptions: RunOptions = {}, test?: Evaluation) {
     const { targets, run } = parts;
@@ -95,25 +88,25 @@ export class Model<Row = object, Answer = Prediction> {
     this.notes = run.notes;
     this.backend = run.backend;
     this.seconds = run.seconds;
-    this.test = test as EvaluationOf<Answer>;
+    this.test = test as EvaluationOf<Output>;
     this.#parts = parts;
     this.#runOptions = runOptions;
     this.#reader = new InputReader(parts.features, true);
-    this.#answer = answerer(targets);
+    this.#answer = predictionDecoder(targets);
   }
 
   /** The answer for one row, or an answer for each of many, in order. */
   predict(
     row: readonly number[] | Float32Array | Float64Array | Uint8Array | Uint8ClampedArray,
     options?: PredictOptions,
-  ): Answer;
-  predict(rows: readonly Row[] | MatrixLike | Table, options?: PredictOptions): Answer[];
-  predict(row: Row, options?: PredictOptions): Answer;
+  ): Output;
+  predict(rows: readonly Row[] | MatrixLike | Table, options?: PredictOptions): Output[];
+  predict(row: Row, options?: PredictOptions): Output;
   predict(input: unknown, options?: PredictOptions): unknown {
     const inputs = this.#read(input, options);
     const logits = this.#logits(inputs);
     if (this.#slowdown) options?.onNote?.(this.#slowdown);
-    return answersTo(inputs, logits, this.#answer);
+    return decodePredictions(inputs, logits, this.#answer);
   }
 
   /** Like `predict`, but with all the numbers in one array, and no object for each row. */
@@ -123,7 +116,7 @@ export class Model<Row = object, Answer = Prediction> {
     const { rows: count } = inputs.matrix;
     const values = new Float64Array(count * columns);
     let row = 0;
-    const decode: Progress = (results, end) => {
+    const decode: OnResults = (results, end) => {
       const logits = { rows: count, columns, values: results };
       for (; row < end; row++) decodeRow(this.#parts.targets, logits, row, values, row * columns);
     };
@@ -145,10 +138,10 @@ export class Model<Row = object, Answer = Prediction> {
     };
   }
 
-  /** The model's figures on labelled rows, beside those of guessing. */
-  evaluate(data: Data): EvaluationOf<Answer> {
-    const exam = runSync(readExam(this.#parts, data));
-    return runSync(evaluateExam(this.#parts.targets, this.#predictor, exam)) as EvaluationOf<Answer>;
+  /** The model's metrics on labelled rows, beside those of guessing. */
+  evaluate(data: Data): EvaluationOf<Output> {
+    const evaluationSet = runSync(readEvaluationSet(this.#parts, data));
+    return runSync(evaluateSet(this.#parts.targets, this.#predictor, evaluationSet)) as EvaluationOf<Output>;
   }
 
   /** The model file, in the safetensors format. */
@@ -159,6 +152,16 @@ export class Model<Row = object, Answer = Prediction> {
   /** How each column is encoded. */
   get features(): FeatureSpec {
     return this.#parts.features;
+  }
+
+  /** How the outputs stand for the targets. */
+  get targetSpec(): TargetSpec {
+    return this.#parts.targets;
+  }
+
+  /** The network, from the encoded row `x` to logits or to standardised values. Its weights must not be changed. */
+  get graph(): Tensor {
+    return this.#parts.output;
   }
 
   /** What was made of each column, or why it was left out. */
@@ -185,7 +188,7 @@ export class Model<Row = object, Answer = Prediction> {
   /** A copy of each learned tensor, by name. A dense layer's weight has a row for each input. */
   get weights(): Record<string, DenseMatrix> {
     return Object.fromEntries(
-      [...weightsOf(this.#parts)].map(([name, weight]) => [
+      [...weightsOf(this.graph)].map(([name, weight]) => [
         name,
         { ...weight, values: weight.values.slice() },
       ]),
@@ -194,7 +197,7 @@ export class Model<Row = object, Answer = Prediction> {
 
   /** The number of learned values. */
   get parameters(): number {
-    return [...weightsOf(this.#parts).values()].reduce((count, { values }) => count + values.length, 0);
+    return [...weightsOf(this.graph).values()].reduce((count, { values }) => count + values.length, 0);
   }
 
   /** Compiled on first use, so that a model which is only saved never pays for it. */
@@ -208,7 +211,7 @@ export class Model<Row = object, Answer = Prediction> {
   }
 
   /** Plain rows of floats are searched for NaN by the kernels, which is quicker than a pass of its own. */
-  #logits({ matrix, check }: Inputs, progress?: Progress): Logits {
+  #logits({ matrix, check }: EncodedInputs, progress?: OnResults): Logits {
     if (!check) return logitsOf(this.#predictor, this.outputs, matrix, undefined, progress);
     this.#guarded ??= new Predictor(spoiledByBadRows(this.#parts.output), this.#runOptions);
     try {
@@ -219,34 +222,24 @@ export class Model<Row = object, Answer = Prediction> {
     }
   }
 
-  #read(input: unknown, options: PredictOptions | undefined): Inputs {
+  #read(input: unknown, options: PredictOptions | undefined): EncodedInputs {
     const inputs = this.#reader.read(input);
     if (options?.onNote) for (const note of notesOf(inputs)) options.onNote(...note);
     return inputs;
   }
 }
 
-function notesOf({ counts, rowNotes }: Inputs): [note: string, count?: CellCount][] {
+function notesOf({ counts, rowNotes }: EncodedInputs): [note: string, count?: CellCount][] {
   return counts
     ? counts().map((count) => [describeCount(count), count])
     : (rowNotes?.[0] ?? []).map((note) => [note]);
 }
 
-/** The learned tensors themselves, by name. */
-export function weightsOf({ output }: ModelParts): Map<string, DenseMatrix & { values: Float32Array }> {
-  const learned = inOrder([output])
-    .filter(isVariable)
-    .filter(({ node }) => isWeight(node.name));
-  return new Map(
-    learned.map(({ node, rows, columns }) => [node.name, { rows, columns, values: node.values }]),
-  );
-}
-
 /** Opens a model file, or the best model in a checkpoint. Name the types of its rows and answers if you know them. */
-export async function load<Row = object, Answer = Prediction>(
+export async function load<Row = object, Output = Prediction>(
   source: ModelSource | Promise<ModelSource>,
   options: RunOptions = {},
-): Promise<Model<Row, Answer>> {
+): Promise<Model<Row, Output>> {
   return new Model(fromContents(unseal(await toBytes(await source))), options);
 }
 

@@ -20,7 +20,7 @@ export function average(...networks: readonly Layer[]): Layer {
 }
 
 /**
- * Given the output of `average`, the mean of the members' own losses. A loss on their mean would let them lean
+ * GivenHyperparameters the output of `average`, the mean of the members' own losses. A loss on their mean would let them lean
  * on each other, like one wider network; apart, they make different mistakes, which cancel.
  */
 export function forEachMember(loss: Loss): Loss {

@@ -3,8 +3,8 @@
 
 import type { FileHandle } from 'node:fs/promises';
 import { Worker } from 'node:worker_threads';
-import type { NumberForm, NumberRows } from '../data/csv-numbers.js';
-import { CsvReader } from '../data/csv-reader.js';
+import type { NumberForm, NumberRows } from '../data/csv/numbers.js';
+import { CsvReader } from '../data/csv/reader.js';
 import { withoutPadding } from '../data/padding.js';
 import type { ReadOptions, Table } from '../data/table.js';
 import { explain } from './file-error.js';

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { parentPort, workerData } from 'node:worker_threads';
-import { type NumberRows, readNumberRows } from '../data/csv-numbers.js';
+import { type NumberRows, readNumberRows } from '../data/csv/numbers.js';
 import type { CsvShare } from './csv-threads.js';
 
 function readShare({ path, start, end, form }: CsvShare): NumberRows | undefined {

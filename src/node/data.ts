@@ -1,8 +1,8 @@
 import { stat } from 'node:fs/promises';
 import { readIdxPart } from '../data/arrays/idx-set.js';
+import { schemaWithMissing, withMissing } from '../data/cells/missing.js';
 import type { Dataset, SourceTable } from '../data/dataset.js';
 import { loadDigits } from '../data/digits/digits.js';
-import { schemaWithMissing, withMissing } from '../data/missing.js';
 import { explain, FileError } from './file-error.js';
 import { isImage, isParquetPart, listFiles } from './folder.js';
 import { idxFileParts, idxFolderParts } from './idx-files.js';

@@ -65,7 +65,7 @@ export async function fileParts(file: OpenFile, options: DataOptions, member?: s
     const libsvmOptions = ({ vector }: Layout): LibsvmOptions => ({ ...options, width: vector?.length });
     return { train: tablePart(limited(file), readLibsvm, readLibsvmChunks, libsvmOptions) };
   }
-  const { readCsv, readCsvChunks } = await import('../data/csv.js');
+  const { readCsv, readCsvChunks } = await import('../data/csv/csv.js');
   const { handle, maxSize: size = 0 } = file;
   // UTF-16 has a zero byte in every delimiter.
   const isLargeUtf8 = size >= LARGE_CSV_BYTES && !options.encoding && !start.includes('\0');

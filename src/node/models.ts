@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { ModelFileError } from '../core/errors.js';
-import type { Prediction } from '../model/answers.js';
 import { load, type Model } from '../model/model.js';
+import type { Prediction } from '../targets/predictions.js';
 import type { RunOptions } from '../training/predictor.js';
 import { explain } from './file-error.js';
 import { writeAtomically } from './write.js';

@@ -1,4 +1,4 @@
-import { inOrder, type Shape, sameShape } from '../graph/primitives.js';
+import { type Shape, sameShape, topologicalSort } from '../graph/primitives.js';
 import type { Tensor, Variable } from '../graph/tensor.js';
 import { type Capabilities, Lowering } from './lower.js';
 import { isProduct, isReduction, type Kernel, type Plan, readsOf, wholeOperands, writesOf } from './plan.js';
@@ -53,7 +53,7 @@ class Fusion {
 
   constructor(roots: readonly Tensor[], uniforms: ReadonlySet<Tensor>) {
     this.#uniforms = uniforms;
-    const order = inOrder(roots, (value) => this.#isReady(value));
+    const order = topologicalSort(roots, (value) => this.#isReady(value));
     const inMemory = new Set(roots);
     for (const value of order) {
       for (const operand of wholeOperands(value)) inMemory.add(operand);
@@ -85,7 +85,7 @@ class Fusion {
   #place(root: Tensor): void {
     const reduces = isReduction(root);
     const shape = reduces ? root.operands[0] : root;
-    const members = inOrder([root], (value) => this.#isReady(value));
+    const members = topologicalSort([root], (value) => this.#isReady(value));
     if (members.length > FULL_KERNEL) {
       for (const member of members) this.#place(member);
       return;

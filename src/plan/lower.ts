@@ -1,5 +1,5 @@
 import { Interpreter } from '../graph/interpreter.js';
-import { inOrder, isElementwise, sameShape } from '../graph/primitives.js';
+import { isElementwise, sameShape, topologicalSort } from '../graph/primitives.js';
 import { apply, SCALAR, scalar, select, Tensor } from '../graph/tensor.js';
 
 import { type DotsPreference, ROW_DOTS } from './plan.js';
@@ -56,7 +56,7 @@ export class Lowering {
   }
 
   of(root: Tensor): Tensor {
-    for (const value of inOrder([root], (known) => this.#lowered.has(known))) {
+    for (const value of topologicalSort([root], (known) => this.#lowered.has(known))) {
       const result = this.#rewrite(value);
       this.#lowered.set(value, result).set(result, result);
     }

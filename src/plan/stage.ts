@@ -1,4 +1,4 @@
-import { inOrder, isElementwise, sameShape } from '../graph/primitives.js';
+import { isElementwise, sameShape, topologicalSort } from '../graph/primitives.js';
 import { SCALAR, Tensor } from '../graph/tensor.js';
 import { isProduct, wholeOperands } from './plan.js';
 
@@ -11,7 +11,7 @@ export class Staging {
 
   /** `sparseNames` are the inputs whose data is sparse. */
   constructor(roots: readonly Tensor[], sparseNames: readonly string[]) {
-    const order = inOrder(roots);
+    const order = topologicalSort(roots);
     const staysSparse = (input: Tensor): boolean =>
       !roots.includes(input) &&
       order.every((user) =>

@@ -1,9 +1,13 @@
 import { checkOptionNames } from '../core/checks.js';
+import { findImportance } from '../inspection/importance.js';
+import {
+  type ScoredPredictions,
+  type ScoringOptions,
+  withScoredPredictions,
+} from '../inspection/scored-predictions.js';
 import type { Data } from '../model/data.js';
 import type { Model } from '../model/model.js';
 import { SCRIPT, SCRIPT_HASH, STYLE } from './assets.js';
-import { findImportance } from './findings/importance.js';
-import { type Sitting, type SittingOptions, withSitting } from './findings/sitting.js';
 import { html, Markup } from './markup.js';
 import { name, type Section } from './parts.js';
 import { calibrationSection } from './sections/calibration.js';
@@ -16,7 +20,7 @@ import { cautions, noteList, purpose, scoreboard } from './sections/overview.js'
 import { recipeSection } from './sections/recipe.js';
 import { weightsSection } from './sections/weights.js';
 
-export interface ReportOptions extends SittingOptions {
+export interface ReportOptions extends ScoringOptions {
   /** The page's heading. */
   readonly title?: string;
   /** What the rows were to the model. The page says so, and warns where that flatters the figures. */
@@ -32,25 +36,25 @@ const POLICY = `default-src 'none'; img-src data:; font-src data:; style-src 'un
 export function report(model: Model<unknown, unknown>, data?: Data, options: ReportOptions = {}): string {
   checkOptionNames('report', options, ['title', 'role', 'command', 'rows', 'backend', 'threads']);
   return data
-    ? withSitting(model, data, options, (sitting) => page(model, options, sitting))
+    ? withScoredPredictions(model, data, options, (scored) => page(model, options, scored))
     : page(model, options);
 }
 
 function page(
   model: Model<unknown, unknown>,
   { title = 'Model report', role, command }: ReportOptions,
-  sitting?: Sitting,
+  scored?: ScoredPredictions,
 ): string {
   const sections = [
     learningSection(model),
-    ...(sitting ? findings(sitting) : []),
+    ...(scored ? findings(scored) : []),
     weightsSection(model),
     recipeSection(model, command),
   ].filter((section) => section !== undefined);
   // Training has noted what matters of its own rows, and keeps the notes on its test rows under a prefix.
-  const found = role === 'training' ? [] : (sitting?.evaluation.notes ?? []);
+  const found = role === 'training' ? [] : (scored?.evaluation.notes ?? []);
   const own = found.filter((note) => !model.notes.some((kept) => kept.endsWith(note)));
-  const notes = [...(sitting ? cautions(model, role) : []), ...model.notes, ...own];
+  const notes = [...(scored ? cautions(model, role) : []), ...model.notes, ...own];
   return html`<!doctype html>
     <html lang="en">
     <head>
@@ -67,7 +71,7 @@ function page(
         <header>
           <h1>${name(title)}</h1>
           <p class="purpose">${purpose(model)}</p>
-          ${sitting && scoreboard(sitting.evaluation, role ?? '')}
+          ${scored && scoreboard(scored.evaluation, role ?? '')}
           ${noteList(notes)}
         </header>
         ${sections.map(({ name, title, lead, body }) => html`<section id="${name.toLowerCase()}"><h2>${title}</h2><p class="lead">${lead}</p>${body}</section>`)}
@@ -78,13 +82,13 @@ function page(
   `.text;
 }
 
-function findings(sitting: Sitting): (Section | undefined)[] {
-  const { evaluation } = sitting;
-  const importance = findImportance(sitting);
+function findings(scored: ScoredPredictions): (Section | undefined)[] {
+  const { evaluation } = scored;
+  const importance = findImportance(scored);
   return [
-    evaluation.task === 'regress' ? fitSection(sitting) : classesSection(evaluation),
-    calibrationSection(sitting),
-    mistakesSection(sitting, importance),
-    columnsSection(sitting, importance),
+    evaluation.task === 'regress' ? fitSection(scored) : classesSection(evaluation),
+    calibrationSection(scored),
+    mistakesSection(scored, importance),
+    columnsSection(scored, importance),
   ];
 }

@@ -1,4 +1,4 @@
-import { type Batch, type Dataset, sourceRow } from '../backends/backend.js';
+import { type Batch, type InputMatrices, sourceRow } from '../backends/backend.js';
 import { checkCount } from '../core/checks.js';
 import { UsageError } from '../core/errors.js';
 import { Random } from '../core/random.js';
@@ -15,7 +15,7 @@ export interface BatchOptions {
 }
 
 /** One pass over `data`. The last batch may be short. A batch names its rows, and copies none. */
-export function* batches(data: Dataset, options: BatchOptions): Generator<Batch, void> {
+export function* batches(data: InputMatrices, options: BatchOptions): Generator<Batch, void> {
   const { batchSize, seed = 0, epoch, rows, shuffle = true } = options;
   checkCount('batchSize', batchSize);
   const order = rows?.slice() ?? rowNumbers(Object.values(data)[0].rows);
@@ -26,7 +26,7 @@ export function* batches(data: Dataset, options: BatchOptions): Generator<Batch,
 }
 
 /** Kernels trust a batch's row numbers, and would read whatever lies beyond the data. */
-export function checkBatch(batch: Batch, data: Dataset): void {
+export function checkBatch(batch: Batch, data: InputMatrices): void {
   if (batch.data !== data) throw new UsageError('Draw batches from trainer.data.');
   const { rows } = data.x;
   let isInside =

@@ -1,9 +1,9 @@
-import type { Backend, Dataset } from '../backends/backend.js';
+import type { Backend, InputMatrices } from '../backends/backend.js';
 import { isSparse } from '../core/matrix.js';
 import type { Tensor, Variable } from '../graph/tensor.js';
 import { rowNumbers } from './batches.js';
-import { type Coordinates, chooseCoordinates } from './coordinates.js';
 import { addScaled, dot, Lbfgs } from './lbfgs.js';
+import { choosePreconditioner, type Preconditioner } from './preconditioner.js';
 import {
   type EpochOptions,
   Trainer,
@@ -27,7 +27,7 @@ const NEGLIGIBLE_FALL = 1e-5;
 /** Takes a linear model to its optimum by L-BFGS. It is driven like a `Trainer`, with one step for an epoch. */
 export class LinearSolver {
   readonly backend: Backend;
-  readonly data: Dataset;
+  readonly data: InputMatrices;
   readonly parameters: readonly Variable[];
   readonly output: Tensor;
   readonly #options: LinearSolverOptions;
@@ -35,7 +35,7 @@ export class LinearSolver {
   /** Its optimizer leaves the weights alone, and adds up each batch's share of the gradient. */
   readonly #pass: Trainer;
   readonly #search: Lbfgs;
-  #chosen: Promise<Coordinates | undefined> | undefined;
+  #chosen: Promise<Preconditioner | undefined> | undefined;
   #latest: TrainingMetrics | undefined;
   #rows: Uint32Array = new Uint32Array(0);
   #isStuck = false;
@@ -84,7 +84,7 @@ export class LinearSolver {
     const { point } = this.#search;
     if (this.#startsFromWeights) {
       for (const [at, part] of this.#parts(point).entries()) part.set(this.parameters[at].node.values);
-      (await this.#coordinates())?.toPoint(point);
+      (await this.#preconditioner())?.toPoint(point);
       this.#startsFromWeights = false;
     }
     const learningRate = await this.#search.step();
@@ -118,9 +118,9 @@ export class LinearSolver {
 
   async #objective(point: Float32Array, gradient: Float32Array): Promise<number> {
     const [rows, { penalty }] = [this.#rows, this.#options];
-    const coordinates = await this.#coordinates();
+    const preconditioner = await this.#preconditioner();
     const values = point.slice();
-    coordinates?.toWeights(values);
+    preconditioner?.toWeights(values);
     const names = this.parameters.map(({ node }) => node.name);
     const [weights, sums] = [this.#parts(values), this.#parts(gradient)];
     const tensors = names.flatMap((name, at) => [
@@ -133,14 +133,14 @@ export class LinearSolver {
     const found = this.#pass.state().tensors;
     for (const [at, name] of names.entries()) sums[at].set(found.get(`${name}:sum`) as Float32Array);
     addScaled(sums[0], penalty, weights[0]);
-    coordinates?.toGradient(gradient);
+    preconditioner?.toGradient(gradient);
     return this.#latest.loss + (penalty / 2) * dot(weights[0], weights[0]);
   }
 
-  #coordinates(): Promise<Coordinates | undefined> {
+  #preconditioner(): Promise<Preconditioner | undefined> {
     const { inputs, penalty } = this.#options;
     const ridge = (penalty * this.output.columns) / TYPICAL_CURVATURE;
-    this.#chosen ??= chooseCoordinates(this.backend, this.data, this.#rows, inputs, ridge);
+    this.#chosen ??= choosePreconditioner(this.backend, this.data, this.#rows, inputs, ridge);
     return this.#chosen;
   }
 

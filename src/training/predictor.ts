@@ -4,7 +4,7 @@ import { DataError } from '../core/errors.js';
 import type { Matrix } from '../core/matrix.js';
 import type { Steps } from '../core/steps.js';
 import { isVariable } from '../graph/leaves.js';
-import { BATCH, type Clock, inOrder } from '../graph/primitives.js';
+import { BATCH, type Clock, topologicalSort } from '../graph/primitives.js';
 import type { Tensor } from '../graph/tensor.js';
 
 export interface RunOptions {
@@ -15,7 +15,7 @@ export interface RunOptions {
 }
 
 /** May be called while other threads compute, with the results so far and the rows that they cover. */
-export type Progress = (results: Float32Array, rows: number) => void;
+export type OnResults = (results: Float32Array, rows: number) => void;
 
 export const STILL: Clock = { seed: 0, step: 0, learningRate: 0 };
 const MAX_BATCH_ROWS = 512;
@@ -31,7 +31,7 @@ export function spoiledByBadRows(output: Tensor): Tensor {
 }
 
 function inputOf(output: Tensor): Tensor | undefined {
-  return inOrder([output]).find(({ node }) => node.op === 'input');
+  return topologicalSort([output]).find(({ node }) => node.op === 'input');
 }
 
 /** Runs a graph from the input `x` to one output row for each input row. */
@@ -46,7 +46,7 @@ export class Predictor {
 
   constructor(output: Tensor, options: RunOptions = {}) {
     this.#output = output;
-    this.#tensors = inOrder([output]);
+    this.#tensors = topologicalSort([output]);
     this.#inputs = inputOf(output)?.columns ?? 0;
     const widest = Math.max(...this.#tensors.map(({ columns }) => columns));
     const perRow = this.#tensors.reduce((sum, { rows, columns }) => sum + (rows === BATCH ? columns : 0), 0);
@@ -62,7 +62,7 @@ export class Predictor {
   }
 
   /** The outputs for all rows of `x`, or for the listed ones, row by row. `x` has passed `toMatrix`. */
-  predict(x: Matrix, order?: Uint32Array, progress?: Progress): Float32Array {
+  predict(x: Matrix, order?: Uint32Array, progress?: OnResults): Float32Array {
     if (x.columns !== this.#inputs && x.rows > 0) {
       throw new DataError(`The rows have ${x.columns} values each, but the model takes ${this.#inputs}.`);
     }

@@ -1,7 +1,7 @@
 import type { Backend, Executable } from '../backends/backend.js';
 import type { Matrix } from '../core/matrix.js';
 import { isVariable } from '../graph/leaves.js';
-import { inOrder } from '../graph/primitives.js';
+import { topologicalSort } from '../graph/primitives.js';
 import type { Tensor } from '../graph/tensor.js';
 import { batches } from './batches.js';
 import { MAX_BATCH_VALUES, STILL } from './predictor.js';
@@ -14,7 +14,7 @@ export class QueuedPredictor {
 
   constructor(output: Tensor, backend: Backend) {
     this.#output = output;
-    this.#tensors = inOrder([output]);
+    this.#tensors = topologicalSort([output]);
     this.#executable = backend.compile({ outputs: [output], updates: new Map() });
   }
 

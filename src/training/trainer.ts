@@ -1,5 +1,5 @@
 import { host } from '#host';
-import type { Backend, Batch, Dataset, Executable } from '../backends/backend.js';
+import type { Backend, Batch, Executable, InputMatrices } from '../backends/backend.js';
 import { chooseBackend } from '../backends/choose.js';
 import { checkArgument, checkCount } from '../core/checks.js';
 import { DivergenceError, ModelFileError, UsageError } from '../core/errors.js';
@@ -48,7 +48,7 @@ export interface TrainerState {
 export class Trainer {
   readonly backend: Backend;
   /** The checked examples, which batches are drawn from. They must not change. */
-  readonly data: Dataset;
+  readonly data: InputMatrices;
   /** Their `node.values` are current as of the last `takeMetrics` or `restore`. */
   readonly parameters: readonly Variable[];
   /** The network's output in prediction, from the input `x`. Give it to a `Predictor`. */

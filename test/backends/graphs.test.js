@@ -16,7 +16,7 @@ import {
 } from 'steepest';
 import { referenceBackend } from '../../dist/backends/reference.js';
 import { clock, input, random, variable } from '../../dist/graph/leaves.js';
-import { inOrder } from '../../dist/graph/primitives.js';
+import { topologicalSort } from '../../dist/graph/primitives.js';
 import { Lowering } from '../../dist/plan/lower.js';
 import { assertNear, compiledBackends, randomMatrix } from '../support/programs.js';
 
@@ -181,7 +181,7 @@ test('no activation or gradient of one lets exp overflow, which WGSL leaves unde
     const x = variable('x', { rows: 1, columns: FAR.length }, FAR);
     const lowering = new Lowering();
     const lowered = [f(x), ...gradients(f(x).square().sum(), [x])].map((root) => lowering.of(root));
-    const powers = inOrder(lowered).filter(({ node }) => node.op === 'exp');
+    const powers = topologicalSort(lowered).filter(({ node }) => node.op === 'exp');
     const largest = Math.max(...powers.flatMap(({ operands }) => operands[0].toArray().flat()));
     assert.ok(powers.length > 0 && largest <= 87, `${f.name} takes e to the ${largest}`);
   }

@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';
 import { chooseBackend, dense, meanSquaredError, sgd, Trainer, train } from 'steepest';
-import { partsOf } from '../../dist/model/model.js';
 import { Predictor } from '../../dist/training/predictor.js';
 import { MAIN } from '../support/command.js';
 import { folderWith } from '../support/files.js';
@@ -29,7 +28,7 @@ test('when memory runs out, training and prediction give the same answers, with 
   assert.match(plain.notes.join(), NOTE);
   assert.doesNotMatch(compiled.notes.join(), NOTE);
 
-  const predictor = new Predictor(partsOf(plain).output);
+  const predictor = new Predictor(plain.graph);
   assert.equal(predictor.slowdown, undefined);
   predictor.predict({ rows: 1, columns: plain.inputs, values: new Float32Array(plain.inputs) });
   assert.match(predictor.slowdown, NOTE);

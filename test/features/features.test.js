@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { dateOf } from '../../dist/data/cells/dates.js';
 import { labelsOf } from '../../dist/data/columns.js';
-import { dateOf } from '../../dist/data/dates.js';
 import { tableFromRecords } from '../../dist/data/records.js';
 import { describeCell, describeCount } from '../../dist/features/cell-messages.js';
 import {
@@ -119,7 +119,7 @@ test('an unseen category and an empty cell have a defined encoding and a note', 
     'Column "x": 1 of 1 cells are empty.',
   ]);
   const recordNotes = [];
-  recordEncoder(spec)({ c: 'z', x: '' }, (...doubt) => recordNotes.push(describeCell(...doubt)));
+  recordEncoder(spec)({ c: 'z', x: '' }, (...warning) => recordNotes.push(describeCell(...warning)));
   assert.deepEqual(recordNotes, [
     'Column "c": "z" is new or was rare in training.',
     'Column "x": the cell is empty.',

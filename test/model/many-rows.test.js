@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { load, Predictor, train } from 'steepest';
-import { partsOf } from '../../dist/model/model.js';
 import { assertNear, randomLabels, randomMatrix, wasmWith } from '../support/programs.js';
 
 const [ROWS, COLUMNS] = [1700, 120];
@@ -24,7 +23,7 @@ test('rows that are copied and decoded beside the kernels get the answers that e
 });
 
 test('listed rows are fetched ahead in their order', async () => {
-  const { output } = partsOf(await loadWith(1));
+  const { graph: output } = await loadWith(1);
   const predictor = new Predictor(output, { backend: wasmWith({ threads: 2 }) });
   const all = predictor.predict(x);
   const order = Uint32Array.from({ length: ROWS }, (_, at) => (at * 7) % ROWS);

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { load, ModelFileError, train } from 'steepest';
-import { seal, unseal } from '../../dist/model/model-file.js';
-import { readSafetensors, writeSafetensors } from '../../dist/model/safetensors.js';
+import { seal, unseal } from '../../dist/model/file/model-file.js';
+import { readSafetensors, writeSafetensors } from '../../dist/model/file/safetensors.js';
 import { QUICK, recordsFor } from '../support/problems.js';
 
 const rows = recordsFor('kind', 30);

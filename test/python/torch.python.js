@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { load, train } from 'steepest';
 import { importTorch } from 'steepest/export';
-import { ACTIVATIONS } from '../../dist/model/recipe.js';
+import { ACTIVATIONS } from '../../dist/recipe/recipe.js';
 import { assertRefused, output } from '../support/command.js';
 import { folderWith, npy } from '../support/files.js';
 import { snippet } from '../support/manual.js';

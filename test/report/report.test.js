@@ -4,11 +4,11 @@ import { decode } from 'fast-png';
 import { load, train } from 'steepest';
 import { report } from 'steepest/report';
 import { glorotInit, sequential, tanh, train as trainUnbundled } from '../../dist/index.js';
-import { findFirstLayer } from '../../dist/report/findings/first-layer.js';
-import { findImportance } from '../../dist/report/findings/importance.js';
-import { findMistakes } from '../../dist/report/findings/mistakes.js';
-import { withSitting } from '../../dist/report/findings/sitting.js';
-import { findTellingWords } from '../../dist/report/findings/words.js';
+import { findFirstLayer } from '../../dist/inspection/first-layer.js';
+import { findImportance } from '../../dist/inspection/importance.js';
+import { findMistakes } from '../../dist/inspection/mistakes.js';
+import { withScoredPredictions } from '../../dist/inspection/scored-predictions.js';
+import { findTellingWords } from '../../dist/inspection/words.js';
 import { digitsModel, HOSTILE, hostileRows, QUICK, rowsOf } from '../support/reports.js';
 
 const sectionsOf = (page) => [...page.matchAll(/<section id="(\w+)"/g)].map(([, id]) => id);
@@ -17,10 +17,10 @@ const chartsOf = (page) =>
 const bodyOf = (page) => page.slice(page.indexOf('<body>'), page.lastIndexOf('<script>'));
 const near = (a, b) => assert.ok(Math.abs(a - b) <= 1e-5 * Math.max(1, Math.abs(b)), `${a} is not ${b}`);
 
-/** Findings are inner modules, and need a model from the same copy of the code. */
+/** EarlierResults are inner modules, and need a model from the same copy of the code. */
 async function study(rows, options, use, others = rows) {
   const model = await trainUnbundled(rows, { ...QUICK, ...options });
-  return [withSitting(model, others, {}, use), model];
+  return [withScoredPredictions(model, others, {}, use), model];
 }
 
 test("an image model's page holds its history, its figures, and its worst mistake's own pixels", async () => {
@@ -140,7 +140,7 @@ test('columns are ranked by what they decide, in dense rows and in sparse ones',
 
 test('mistakes are counted and ranked for classes, labels and numbers', async () => {
   const planted = (change) => rowsOf().with(4, { ...rowsOf()[4], signal: 4, helper: 0, ...change });
-  const top = (sitting) => findMistakes(sitting, 3);
+  const top = (scored) => findMistakes(scored, 3);
   const others = planted({ kind: 'unheard of' });
   const [classes, model] = await study(rowsOf(), { target: 'kind', ignore: ['amount'] }, top, others);
   assert.equal(classes.count, Math.round(300 * (1 - model.evaluate(others).accuracy)));

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { seal, unseal } from '../../dist/model/model-file.js';
+import { seal, unseal } from '../../dist/model/file/model-file.js';
 
 export const storedFile = (name) => readFileSync(new URL(`../fixtures/format-1/${name}`, import.meta.url));
 

@@ -2,7 +2,7 @@
 
 import { encode } from 'fast-png';
 import { train } from 'steepest';
-import { writeSafetensors } from '../../dist/model/safetensors.js';
+import { writeSafetensors } from '../../dist/model/file/safetensors.js';
 import { idx, npy } from './files.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { copyRow } from '../../dist/core/matrix.js';
-import { readCsv } from '../../dist/data/csv.js';
+import { readCsv } from '../../dist/data/csv/csv.js';
 
 export const bytesOf = (text) => new TextEncoder().encode(text);
 export const csv = (text, options) => readCsv(bytesOf(text), options);

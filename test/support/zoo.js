@@ -3,8 +3,7 @@
 import assert from 'node:assert/strict';
 import { columnIndex, dense, loadDigits, logSoftmax, select, softplus, tanh, tensor, train } from 'steepest';
 import { Random } from '../../dist/core/random.js';
-import { partsOf } from '../../dist/model/model.js';
-import { ACTIVATIONS, PRESETS } from '../../dist/model/recipe.js';
+import { ACTIVATIONS, PRESETS } from '../../dist/recipe/recipe.js';
 
 const WORDS = { fox: 'quick red den', owl: 'night wings hoot', cod: 'cold sea fins' };
 const INPUTS = ['id', 'amount', 'tiny', 'when', 'member', 'colour', 'city', 'place', 'shape'];
@@ -190,7 +189,7 @@ export function numbersIn({ prediction, probabilities }, classes) {
 
 /** What 1 is to each output: a probability's range, or the spread of a target. */
 export function unitsOf(model) {
-  const { scales, classes } = partsOf(model).targets;
+  const { scales, classes } = model.targetSpec;
   return scales?.map(({ scale }) => scale) ?? classes.map(() => 1);
 }
 

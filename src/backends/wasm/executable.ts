@@ -7,8 +7,8 @@ import { planProgram } from '../../plan/fuse.js';
 import {
   type Batch,
   countEntries,
-  type Dataset,
   type Executable,
+  type InputMatrices,
   type Meanwhile,
   nameOf,
   type Program,
@@ -24,7 +24,7 @@ import type { Repertoire } from './repertoire.js';
 export interface WasmOptions extends Features {
   readonly repertoire: Repertoire;
   readonly threads: number;
-  readonly resident?: Dataset;
+  readonly resident?: InputMatrices;
   /** Is told why, if the program has to go on in plain JavaScript. */
   readonly onFallback?: (reason: string) => void;
 }

@@ -1,7 +1,7 @@
 import { host } from '#host';
 import type { Tensor } from '../../graph/tensor.js';
 import type { Plan } from '../../plan/plan.js';
-import { type Dataset, nameOf } from '../backend.js';
+import { type InputMatrices, nameOf } from '../backend.js';
 import { Arena, type Layout, PANEL } from './arena.js';
 import type { Callable, FunctionBuilder } from './assembler/function.js';
 import { at, load } from './assembler/memory.js';
@@ -34,7 +34,7 @@ export interface Specification extends Features {
   readonly entryCapacity: number;
   readonly storage: Readonly<Record<string, Storage>>;
   /** Data whose dense inputs are copied in once, rather than a batch at a time. */
-  readonly resident?: Dataset;
+  readonly resident?: InputMatrices;
   readonly repertoire: Repertoire;
   readonly threads: number;
   readonly weightsChange: boolean;

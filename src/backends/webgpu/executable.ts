@@ -5,7 +5,7 @@ import { isVariable } from '../../graph/leaves.js';
 import type { Clock } from '../../graph/primitives.js';
 import type { Tensor, Variable } from '../../graph/tensor.js';
 import { planProgram } from '../../plan/fuse.js';
-import { type Batch, type Dataset, type Executable, type Program, tensorsOf } from '../backend.js';
+import { type Batch, type Executable, type InputMatrices, type Program, tensorsOf } from '../backend.js';
 import { Banks } from './banks.js';
 import type { Device } from './device.js';
 import { Downloads } from './downloads.js';
@@ -19,7 +19,7 @@ const MAX_IN_FLIGHT = 2;
 export class WebGpuExecutable implements Executable {
   readonly #device: Device;
   readonly #program: Program;
-  readonly #resident: Dataset | undefined;
+  readonly #resident: InputMatrices | undefined;
   readonly #watch: Watch;
   readonly #downloads: Downloads;
   readonly #variables: Map<Tensor, Float32Array>;
@@ -32,7 +32,7 @@ export class WebGpuExecutable implements Executable {
   #unread = 0;
   #settling?: Promise<void>;
 
-  constructor(device: Device, program: Program, resident?: Dataset) {
+  constructor(device: Device, program: Program, resident?: InputMatrices) {
     this.#device = device;
     this.#program = program;
     this.#resident = resident;

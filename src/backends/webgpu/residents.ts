@@ -1,6 +1,6 @@
 import { isSparse } from '../../core/matrix.js';
 import type { Tensor } from '../../graph/tensor.js';
-import { type Dataset, nameOf } from '../backend.js';
+import { type InputMatrices, nameOf } from '../backend.js';
 import { upload, WORD } from './banks.js';
 import { type Device, USAGE } from './device.js';
 
@@ -11,7 +11,11 @@ export interface Residents {
 }
 
 /** Copies to the device the dense inputs that fit in one buffer. The others travel with the steps that use them. */
-export function moveIn({ handle, bufferBytes }: Device, inputs: readonly Tensor[], data: Dataset): Residents {
+export function moveIn(
+  { handle, bufferBytes }: Device,
+  inputs: readonly Tensor[],
+  data: InputMatrices,
+): Residents {
   const starts = new Map<Tensor, number>();
   let words = 0;
   for (const input of inputs) {

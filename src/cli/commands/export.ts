@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import { UsageError } from '../../core/errors.js';
-import { storedData } from '../../features/disclosure.js';
+import { storedData } from '../../inspection/stored-data.js';
 import { loadModel } from '../../node/models.js';
 import { writeAtomically } from '../../node/write.js';
 import { results } from '../display/screen.js';

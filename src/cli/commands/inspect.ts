@@ -1,8 +1,8 @@
 import { figure, printable } from '../../core/format.js';
-import { storedData } from '../../features/disclosure.js';
-import { strongestFeatures } from '../../model/strongest.js';
+import { storedData } from '../../inspection/stored-data.js';
+import { strongestFeatures } from '../../inspection/strongest.js';
+import { describeRun, describeValidation } from '../../inspection/summary.js';
 import { loadModel } from '../../node/models.js';
-import { describeRun, describeValidation } from '../../report/summary.js';
 import { lossCurves } from '../display/curve.js';
 import { crossValidationBlock } from '../display/folds.js';
 import { outlineBlocks } from '../display/plan.js';

@@ -67,7 +67,7 @@ async function* predictionBlocks(
 
 /** Adds a chunk's count to that of the chunks before it. */
 function addCount(totals: Map<string, CellCount>, count: CellCount): void {
-  const key = `${count.doubt} ${count.column}`;
+  const key = `${count.warning} ${count.column}`;
   const earlier = totals.get(key);
   totals.set(key, earlier ? { ...earlier, cells: earlier.cells + count.cells } : count);
 }

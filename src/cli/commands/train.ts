@@ -1,13 +1,13 @@
 import { UsageError } from '../../core/errors.js';
 import { grouped } from '../../core/format.js';
 import { type Dataset, labelledPart, type SourceTable } from '../../data/dataset.js';
+import type { TrainingPlan, TrainOptions } from '../../fit/options.js';
+import { describeSplit } from '../../inspection/summary.js';
 import type { Model } from '../../model/model.js';
-import type { TrainingPlan, TrainOptions } from '../../model/options.js';
 import { readDataset, readTable } from '../../node/data.js';
 import { layoutOf, layoutOfTable } from '../../node/layout.js';
 import { STANDARD_INPUT } from '../../node/open-file.js';
 import { writeAtomically } from '../../node/write.js';
-import { describeSplit } from '../../report/summary.js';
 import { evaluationBlocks } from '../display/evaluation.js';
 import { crossValidationBlock, PreludeView, runBlock } from '../display/folds.js';
 import { outlineBlocks } from '../display/plan.js';
@@ -46,7 +46,7 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
     columns: flags.column && Object.fromEntries(flags.column),
   };
   await checkFiles(source, flags);
-  const { checkOptions } = await import('../../model/check-options.js');
+  const { checkOptions } = await import('../../fit/check-options.js');
   checkOptions(options);
   const { loadModel, readModelBytes, saveModel } = await import('../../node/models.js');
   const from = flags.from ? await loadModel(flags.from) : undefined;
@@ -56,7 +56,7 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
   prelude?.status('reading');
   const [data, { train }] = await Promise.all([
     readData(source, flags, from),
-    import('../../model/train.js'),
+    import('../../fit/train.js'),
   ]).finally(() => prelude?.finish());
 
   prelude?.status('preparing');

@@ -1,6 +1,6 @@
 import { grouped, percent, printable } from '../../core/format.js';
+import { confusionsOf } from '../../inspection/summary.js';
 import type { ClassScore } from '../../metrics/evaluation.js';
-import { confusionsOf } from '../../report/summary.js';
 import type { Screen } from './screen.js';
 import { padEnd, shorten, table, widest, widthOf, wrap } from './text.js';
 

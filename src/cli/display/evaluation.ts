@@ -1,6 +1,6 @@
 import { counted, figure, fixed, printable } from '../../core/format.js';
+import { BASELINES, metricsOf } from '../../inspection/summary.js';
 import type { Evaluation, RegressionEvaluation } from '../../metrics/evaluation.js';
-import { BASELINES, figuresOf } from '../../report/summary.js';
 import { classTable, confusionMatrix, heading } from './classes.js';
 import type { Screen } from './screen.js';
 import { shorten, table } from './text.js';
@@ -12,7 +12,7 @@ export function evaluationBlocks(
   evaluation: Evaluation,
   allClasses = false,
 ): string[][] {
-  const rows = figuresOf(evaluation).flatMap(([name, value, baseline, write = figure], at) => {
+  const rows = metricsOf(evaluation).flatMap(([name, value, baseline, write = figure], at) => {
     if (value === undefined) return [];
     const main = (text: string): string => (at === 0 ? screen.bold(text) : text);
     return [[main(name), main(write(value)), baseline === undefined ? '' : screen.dim(write(baseline))]];

@@ -1,8 +1,8 @@
 import { counted, figure, fixed, percent, printable } from '../../core/format.js';
+import { describeRun, describeSplit, describeTrial, describeValidation } from '../../inspection/summary.js';
 import type { Score } from '../../metrics/evaluation.js';
 import type { FoldRecord, Trial } from '../../model/history.js';
 import type { Model } from '../../model/model.js';
-import { describeRun, describeSplit, describeTrial, describeValidation } from '../../report/summary.js';
 import { heading } from './classes.js';
 import { describeScore } from './progress.js';
 import type { Screen } from './screen.js';

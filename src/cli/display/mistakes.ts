@@ -1,7 +1,7 @@
 import { grouped, printable } from '../../core/format.js';
 import type { Column } from '../../data/table.js';
-import { type Mistake, sizeOf } from '../../report/findings/mistakes.js';
-import { cellText } from '../../report/findings/rows.js';
+import { type Mistake, sizeOf } from '../../inspection/mistakes.js';
+import { cellText } from '../../inspection/rows.js';
 import type { Screen } from './screen.js';
 import { shorten, wrap } from './text.js';
 
@@ -18,7 +18,7 @@ export function mistakeLines(
   const short = (text: string): string => shorten(printable(text.slice(0, 1000)), room - 1);
   return mistakes.flatMap((mistake) => {
     const { row, actual, predicted, target, error } = mistake;
-    const verdict = [
+    const result = [
       `  row ${grouped(row + 1)}:`,
       ...(target === undefined ? [] : [short(target)]),
       screen.dim('true'),
@@ -38,6 +38,6 @@ export function mistakeLines(
     const shown = lines
       .slice(0, MOST_LINES)
       .map((line, at, kept) => `    ${screen.dim(isCut && at === kept.length - 1 ? `${line}…` : line)}`);
-    return [...wrap(verdict, screen.width, '    '), ...shown];
+    return [...wrap(result, screen.width, '    '), ...shown];
   });
 }

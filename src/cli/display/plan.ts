@@ -1,8 +1,8 @@
 import { grouped, printable } from '../../core/format.js';
 import type { ColumnSummary } from '../../features/describe.js';
+import type { TrainingPlan } from '../../fit/options.js';
+import { activeRecipe, describeNetwork } from '../../inspection/summary.js';
 import type { Label } from '../../metrics/evaluation.js';
-import type { TrainingPlan } from '../../model/options.js';
-import { activeRecipe, describeNetwork } from '../../report/summary.js';
 import { flagOf, OPTIONS, type OptionName } from '../options.js';
 import type { Screen } from './screen.js';
 import { definitions, padEnd, shorten, widest, wrap } from './text.js';

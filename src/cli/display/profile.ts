@@ -1,6 +1,6 @@
 import { counted, grouped, percent, printable } from '../../core/format.js';
-import type { ColumnProfile } from '../../report/findings/profile.js';
-import { numberText } from '../../report/findings/rows.js';
+import type { ColumnProfile } from '../../inspection/profile.js';
+import { numberText } from '../../inspection/rows.js';
 import type { Screen } from './screen.js';
 import { padEnd, shorten, table, widest, widthOf } from './text.js';
 

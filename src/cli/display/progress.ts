@@ -1,7 +1,7 @@
 import { counted, duration, figure, percent, rate } from '../../core/format.js';
+import type { TrainingPlan } from '../../fit/options.js';
 import type { Score } from '../../metrics/evaluation.js';
 import type { EpochRecord, Progress } from '../../model/history.js';
-import type { TrainingPlan } from '../../model/options.js';
 import { lossCurves } from './curve.js';
 import type { Screen } from './screen.js';
 import { widthOf, wrap } from './text.js';

@@ -1,5 +1,5 @@
 import { grouped, printable } from '../../core/format.js';
-import type { StrongestFeatures } from '../../model/strongest.js';
+import type { StrongestFeatures } from '../../inspection/strongest.js';
 import type { Screen } from './screen.js';
 import { definitions, shorten } from './text.js';
 

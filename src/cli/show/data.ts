@@ -1,10 +1,10 @@
 import { counted, grouped, printable } from '../../core/format.js';
 import type { Column } from '../../data/table.js';
-import { targetColumns } from '../../model/truth.js';
+import { profileColumns } from '../../inspection/profile.js';
+import { cellText, imageColumn, pictureAt } from '../../inspection/rows.js';
 import { readDataset } from '../../node/data.js';
 import type { Tile } from '../../pictures/sheet.js';
-import { profileColumns } from '../../report/findings/profile.js';
-import { cellText, imageColumn, pictureAt } from '../../report/findings/rows.js';
+import { targetColumns } from '../../targets/read-targets.js';
 import { heading } from '../display/classes.js';
 import { classBars, profileTable } from '../display/profile.js';
 import { results } from '../display/screen.js';

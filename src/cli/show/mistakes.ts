@@ -1,11 +1,11 @@
 import { counted, grouped } from '../../core/format.js';
+import { findMistakes, type Mistake, sizeOf } from '../../inspection/mistakes.js';
+import { type ImageColumn, imagesOf, inputColumns, pictureAt } from '../../inspection/rows.js';
+import { withScoredPredictions } from '../../inspection/scored-predictions.js';
 import { readTable } from '../../node/data.js';
 import { layoutOf } from '../../node/layout.js';
 import { loadModel } from '../../node/models.js';
 import type { Tile } from '../../pictures/sheet.js';
-import { findMistakes, type Mistake, sizeOf } from '../../report/findings/mistakes.js';
-import { type ImageColumn, imagesOf, inputColumns, pictureAt } from '../../report/findings/rows.js';
-import { withSitting } from '../../report/findings/sitting.js';
 import { heading } from '../display/classes.js';
 import { mistakeLines } from '../display/mistakes.js';
 import { results } from '../display/screen.js';
@@ -19,14 +19,14 @@ export async function showMistakes(source: string, path: string, flags: Flags): 
   const model = await loadModel(path);
   const table = await readTable(source, layoutOf(model), dataOptions(flags));
   requireLabels(table, '--labels');
-  const { evaluation, images, columns, count, worst } = withSitting(
+  const { evaluation, images, columns, count, worst } = withScoredPredictions(
     model,
     table,
     predictionOptions(flags),
-    (sitting) => {
-      const images = imagesOf(sitting);
-      const mistakes = findMistakes(sitting, countFor(flags, images?.image, source));
-      return { ...mistakes, images, evaluation: sitting.evaluation, columns: inputColumns(sitting) };
+    (scored) => {
+      const images = imagesOf(scored);
+      const mistakes = findMistakes(scored, countFor(flags, images?.image, source));
+      return { ...mistakes, images, evaluation: scored.evaluation, columns: inputColumns(scored) };
     },
   );
   for (const text of [...(table.notes ?? []), ...evaluation.notes]) note(text);

@@ -2,7 +2,7 @@
 
 import { PbfWriter } from 'pbf';
 import { LimitError } from '../../core/errors.js';
-import { bytesOf } from '../../model/safetensors.js';
+import { bytesOf } from '../../model/file/safetensors.js';
 
 /** `TensorProto.DataType`. */
 const ELEMENT = { float: 1, int64: 7, string: 8, bool: 9, double: 11 } as const;

@@ -1,7 +1,7 @@
 // The encodings of src/features as ONNX nodes. Numbers stay float64 until they are scaled, as they do there.
 
 import { UsageError } from '../../core/errors.js';
-import { labelFinder, quote } from '../../data/cells.js';
+import { labelFinder, quote } from '../../data/cells/cells.js';
 import { LARGEST_INPUT } from '../../features/encode-cell.js';
 import {
   type CategoryFeature,

@@ -1,7 +1,7 @@
 // Each primitive of a prediction graph as ONNX nodes, on float32 tensors of two axes.
 
 import { UsageError } from '../../core/errors.js';
-import { BATCH, type ElementwiseOp, inOrder, type Node, sameShape } from '../../graph/primitives.js';
+import { BATCH, type ElementwiseOp, type Node, sameShape, topologicalSort } from '../../graph/primitives.js';
 import { SCALAR, type Tensor } from '../../graph/tensor.js';
 import type { OnnxBuilder, Value } from './builder.js';
 
@@ -33,7 +33,7 @@ export function lowerGraph(onnx: OnnxBuilder, output: Tensor, x: Value): Value {
     if (!lowered.has(value)) lowered.set(value, lower(onnx, value, x, nameOf));
     return lowered.get(value) as Value;
   };
-  for (const value of inOrder([output])) if (value.operands.length > 0) nameOf(value);
+  for (const value of topologicalSort([output])) if (value.operands.length > 0) nameOf(value);
   return nameOf(output);
 }
 

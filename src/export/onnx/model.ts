@@ -1,13 +1,13 @@
 import type { TargetScale } from '../../metrics/regression.js';
-import { type Model, partsOf } from '../../model/model.js';
-import type { LabelTargets, NumberTargets } from '../../model/targets.js';
+import type { Model } from '../../model/model.js';
+import type { LabelTargets, NumberTargets } from '../../targets/spec.js';
 import { OnnxBuilder, type Value } from './builder.js';
 import { lowerFeatures } from './features.js';
 import { lowerGraph } from './graph.js';
 
 /** A model as an ONNX file, from raw columns to `prediction` and `probabilities`. docs/shipping.md has its types. */
 export function exportOnnx(model: Model<unknown, unknown>): Uint8Array {
-  const { features, targets, output } = partsOf(model);
+  const { features, targetSpec: targets, graph: output } = model;
   const onnx = new OnnxBuilder();
   // The outputs, and then the columns, have first claim to their names.
   const [prediction, probabilities] = ['prediction', 'probabilities'].map((name) => onnx.name(name));

@@ -1,17 +1,17 @@
 import { grouped, percent } from '../../core/format.js';
+import type { ScoredPredictions } from '../../inspection/scored-predictions.js';
 import type { CalibrationBin } from '../../metrics/evaluation.js';
 import { logistic } from '../../metrics/probabilities.js';
 import type { Axis } from '../chart-spec.js';
-import type { Sitting } from '../findings/sitting.js';
 import { card, chart, row, type Section, table } from '../parts.js';
 
 const BINS = 10;
 
-export function calibrationSection(sitting: Sitting): Section | undefined {
-  const { evaluation } = sitting;
+export function calibrationSection(scored: ScoredPredictions): Section | undefined {
+  const { evaluation } = scored;
   if (evaluation.task === 'regress') return undefined;
   const isLabels = evaluation.task === 'multilabel';
-  const bins = isLabels ? labelBins(sitting) : evaluation.calibration;
+  const bins = isLabels ? labelBins(scored) : evaluation.calibration;
   const [said, found, noun] = isLabels
     ? ['probability', 'present', 'answers']
     : ['confidence', 'right', 'rows'];
@@ -51,7 +51,7 @@ export function calibrationSection(sitting: Sitting): Section | undefined {
 }
 
 /** Every label of every row, by the tenth of the range that its probability lies in. */
-function labelBins({ logits, truth }: Sitting): CalibrationBin[] {
+function labelBins({ logits, encodedTargets }: ScoredPredictions): CalibrationBin[] {
   const bins = Array.from({ length: BINS }, () => ({ rows: 0, sum: 0, present: 0 }));
   for (let at = 0; at < logits.rows; at++) {
     for (let label = 0; label < logits.columns; label++) {
@@ -59,7 +59,7 @@ function labelBins({ logits, truth }: Sitting): CalibrationBin[] {
       const bin = bins[Math.max(0, Math.ceil(probability * BINS) - 1)];
       bin.rows++;
       bin.sum += probability;
-      bin.present += truth.values[truth.rows[at] * truth.width + label];
+      bin.present += encodedTargets.values[encodedTargets.rows[at] * encodedTargets.width + label];
     }
   }
   return bins

@@ -1,8 +1,8 @@
 import { clipped, counted, grouped, percent } from '../../core/format.js';
+import { confusionsOf } from '../../inspection/summary.js';
 import type { ClassificationEvaluation, ClassScore, MultilabelEvaluation } from '../../metrics/evaluation.js';
 import { html, type Markup } from '../markup.js';
 import { type Cell, card, name, row, type Section, table, wrappingName } from '../parts.js';
-import { confusionsOf } from '../summary.js';
 
 /** Past this many classes, the matrix's cells are too small for their counts. */
 const MOST_COUNTED = 26;

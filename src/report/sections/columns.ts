@@ -1,17 +1,17 @@
 import { counted, figure, grouped } from '../../core/format.js';
-import type { Importance } from '../findings/importance.js';
-import type { Sitting } from '../findings/sitting.js';
-import { findTellingWords, type TellingWords } from '../findings/words.js';
+import type { Importance } from '../../inspection/importance.js';
+import type { ScoredPredictions } from '../../inspection/scored-predictions.js';
+import { MAIN_SCORES } from '../../inspection/summary.js';
+import { findTellingWords, type TellingWords } from '../../inspection/words.js';
 import { html, type Markup } from '../markup.js';
 import { card, name, type Section, table, wrappingName } from '../parts.js';
-import { MAIN_SCORES } from '../summary.js';
 
 const MOST_COLUMNS = 100;
 const MOST_LISTS = 500;
 
 /** Which columns matter, and in columns of text, which words. */
-export function columnsSection(sitting: Sitting, importance?: Importance): Section | undefined {
-  const texts = findTellingWords(sitting);
+export function columnsSection(scored: ScoredPredictions, importance?: Importance): Section | undefined {
+  const texts = findTellingWords(scored);
   if (!importance && texts.length === 0) return undefined;
   return {
     name: importance ? 'Columns' : 'Words',
@@ -22,11 +22,11 @@ export function columnsSection(sitting: Sitting, importance?: Importance): Secti
       texts.length > 0 &&
         'Each common word was given to the model alone, and those that moved its answer most are listed.',
     ],
-    body: [importance && importanceCard(sitting, importance), texts.map(wordsCard)],
+    body: [importance && importanceCard(scored, importance), texts.map(wordsCard)],
   };
 }
 
-function importanceCard({ evaluation }: Sitting, { before, columns }: Importance): Markup {
+function importanceCard({ evaluation }: ScoredPredictions, { before, columns }: Importance): Markup {
   const { key, name: score, write } = MAIN_SCORES[evaluation.task];
   const largest = columns[0].loss - before.loss;
   const rows = columns.slice(0, MOST_COLUMNS).map((column) => {

@@ -1,8 +1,8 @@
 import { figure, fixed, grouped } from '../../core/format.js';
 import { spread } from '../../core/sample.js';
+import type { ScoredPredictions } from '../../inspection/scored-predictions.js';
 import { decodeTarget, type TargetScale } from '../../metrics/regression.js';
 import type { ChartSpec } from '../chart-spec.js';
-import type { Sitting } from '../findings/sitting.js';
 import type { Markup } from '../markup.js';
 import { card, chart, name, row, type Section, table } from '../parts.js';
 
@@ -11,8 +11,8 @@ const MOST_POINTS = 2500;
 const MOST_BARS_A_SIDE = 20;
 
 /** For regression: predicted against actual, and the spread of the errors. */
-export function fitSection(sitting: Sitting): Section | undefined {
-  const { evaluation, parts } = sitting;
+export function fitSection(scored: ScoredPredictions): Section | undefined {
+  const { evaluation, parts } = scored;
   if (evaluation.task !== 'regress' || parts.targets.task !== 'regress') return undefined;
   const { scales } = parts.targets;
   const figures = evaluation.targets.map((target) => [
@@ -32,13 +32,20 @@ export function fitSection(sitting: Sitting): Section | undefined {
     body: [
       scales.length > 1 &&
         card('Figures by target', table(['target', 'RMSE', 'MAE', 'R²'], figures, 'sortable')),
-      scales.slice(0, MOST_TARGETS).map((scale, output) => targetCharts(sitting, scale, output)),
+      scales.slice(0, MOST_TARGETS).map((scale, output) => targetCharts(scored, scale, output)),
     ],
   };
 }
 
-function targetCharts({ truth, logits }: Sitting, scale: TargetScale, output: number): Markup {
-  const actual = Float64Array.from(truth.rows, (at) => truth.values[at * truth.width + output]);
+function targetCharts(
+  { encodedTargets, logits }: ScoredPredictions,
+  scale: TargetScale,
+  output: number,
+): Markup {
+  const actual = Float64Array.from(
+    encodedTargets.rows,
+    (at) => encodedTargets.values[at * encodedTargets.width + output],
+  );
   const target = scale.name;
   const predicted = actual.map((_, at) => decodeTarget(logits.values[at * logits.columns + output], scale));
   const points = Array.from(spread(actual.length, MOST_POINTS), (at) => [actual[at], predicted[at]]);

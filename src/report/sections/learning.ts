@@ -1,12 +1,12 @@
 import { capitalised, counted, figure } from '../../core/format.js';
 import { spread } from '../../core/sample.js';
+import { chosenTrial, describeTrial, MAIN_SCORES } from '../../inspection/summary.js';
 import type { Score } from '../../metrics/evaluation.js';
 import type { EpochRecord } from '../../model/history.js';
 import type { Model } from '../../model/model.js';
 import type { Axis, Series } from '../chart-spec.js';
 import { type Content, html, type Markup } from '../markup.js';
 import { card, chart, row, type Section, table } from '../parts.js';
-import { chosenTrial, describeTrial, MAIN_SCORES } from '../summary.js';
 
 const MOST_POINTS = 500;
 /** Values that span more than this factor are drawn on a logarithmic axis. */

@@ -1,9 +1,9 @@
 import { clipped, counted, grouped } from '../../core/format.js';
 import { resize } from '../../data/images/resize.js';
-import type { Importance } from '../findings/importance.js';
-import { findMistakes, type Mistake, sizeOf } from '../findings/mistakes.js';
-import { cellText, type ImageColumn, imagesOf, inputColumns, pictureAt } from '../findings/rows.js';
-import type { Sitting } from '../findings/sitting.js';
+import type { Importance } from '../../inspection/importance.js';
+import { findMistakes, type Mistake, sizeOf } from '../../inspection/mistakes.js';
+import { cellText, type ImageColumn, imagesOf, inputColumns, pictureAt } from '../../inspection/rows.js';
+import type { ScoredPredictions } from '../../inspection/scored-predictions.js';
 import { html, type Markup } from '../markup.js';
 import { affordable, card, image, name, type Section, table, wrappingName } from '../parts.js';
 
@@ -13,19 +13,19 @@ const MOST_ROWS = 50;
 const MOST_COLUMNS = 6;
 const LONGEST_CELL = 300;
 
-export function mistakesSection(sitting: Sitting, importance?: Importance): Section {
-  const images = imagesOf(sitting);
+export function mistakesSection(scored: ScoredPredictions, importance?: Importance): Section {
+  const images = imagesOf(scored);
   const most = images
     ? affordable(MOST_PICTURES, Math.min(images.values.columns, 3 * LARGEST_SIDE ** 2))
     : MOST_ROWS;
-  const { count, worst } = findMistakes(sitting, most);
-  const isNumbers = sitting.evaluation.task === 'regress';
+  const { count, worst } = findMistakes(scored, most);
+  const isNumbers = scored.evaluation.task === 'regress';
   const title = isNumbers ? 'The largest errors' : 'The most confident mistakes';
   if (count === 0)
     return {
       name: 'Mistakes',
       title,
-      lead: `The model got all of these ${counted(sitting.evaluation.rows, 'row')} right.`,
+      lead: `The model got all of these ${counted(scored.evaluation.rows, 'row')} right.`,
       body: undefined,
     };
   const which =
@@ -39,15 +39,19 @@ export function mistakesSection(sitting: Sitting, importance?: Importance): Sect
       isNumbers ? 'The rows that it missed by most.' : which,
       ' Look here for wrong labels, and for cases that the training rows lack.',
       importance &&
-        sitting.parts.features.features.length > MOST_COLUMNS &&
+        scored.parts.features.features.length > MOST_COLUMNS &&
         !images &&
         ` The ${MOST_COLUMNS} columns that matter most are shown.`,
     ],
-    body: card(undefined, images ? gallery(sitting, images, worst) : listing(sitting, worst, importance)),
+    body: card(undefined, images ? gallery(scored, images, worst) : listing(scored, worst, importance)),
   };
 }
 
-function gallery({ table: { files } }: Sitting, images: ImageColumn, mistakes: readonly Mistake[]): Markup {
+function gallery(
+  { table: { files } }: ScoredPredictions,
+  images: ImageColumn,
+  mistakes: readonly Mistake[],
+): Markup {
   const { width, height, channels } = images.image;
   const shrink = Math.min(1, LARGEST_SIDE / Math.max(width, height));
   const shape = { width: Math.ceil(width * shrink), height: Math.ceil(height * shrink), channels };
@@ -63,8 +67,8 @@ function gallery({ table: { files } }: Sitting, images: ImageColumn, mistakes: r
   return html`<div class="gallery">${tiles}</div>`;
 }
 
-function listing(sitting: Sitting, mistakes: readonly Mistake[], importance?: Importance): Markup {
-  const columns = inputColumns(sitting, importance?.columns).slice(0, MOST_COLUMNS);
+function listing(scored: ScoredPredictions, mistakes: readonly Mistake[], importance?: Importance): Markup {
+  const columns = inputColumns(scored, importance?.columns).slice(0, MOST_COLUMNS);
   const [{ error, target }] = mistakes;
   const headings = [
     'row',

@@ -1,9 +1,9 @@
 import { capitalised, counted, figure, grouped } from '../../core/format.js';
+import { BASELINES, MAIN_SCORES, metricsOf } from '../../inspection/summary.js';
 import type { Evaluation } from '../../metrics/evaluation.js';
 import type { Model } from '../../model/model.js';
 import { type Content, html, type Markup } from '../markup.js';
 import { name } from '../parts.js';
-import { BASELINES, figuresOf, MAIN_SCORES } from '../summary.js';
 
 const MOST_TARGETS = 3;
 
@@ -37,7 +37,7 @@ export function purpose({ task, targets, classes = [], features }: Model<unknown
 
 /** The main figures, each beside the baseline's. */
 export function scoreboard(evaluation: Evaluation, rowsName: string): Markup {
-  const tiles = figuresOf(evaluation).map(([title, value, baseline, write = figure]) => {
+  const tiles = metricsOf(evaluation).map(([title, value, baseline, write = figure]) => {
     if (value === undefined) return undefined;
     return html`<div><dt>${capitalised(title)}</dt><dd><b>${write(value)}</b>${baseline !== undefined && html`<small>baseline ${write(baseline)}</small>`}</dd></div>`;
   });

@@ -1,8 +1,14 @@
 import { grouped } from '../../core/format.js';
+import {
+  activeRecipe,
+  describeNetwork,
+  describeRun,
+  describeValidation,
+  isImported,
+} from '../../inspection/summary.js';
 import type { Model } from '../../model/model.js';
 import { type Content, html } from '../markup.js';
 import { card, facts, row, type Section, table, wrappingName } from '../parts.js';
-import { activeRecipe, describeNetwork, describeRun, describeValidation, isImported } from '../summary.js';
 
 const MOST_COLUMNS = 200;
 

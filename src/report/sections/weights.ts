@@ -2,9 +2,9 @@ import { grouped } from '../../core/format.js';
 import type { ImageShape } from '../../data/table.js';
 import { inputNames } from '../../features/describe.js';
 import { loneVector } from '../../features/spec.js';
+import { type FirstLayer, findFirstLayer, squaresBy } from '../../inspection/first-layer.js';
 import type { Model } from '../../model/model.js';
 import { type Rgba, signedPicture, unitPicture } from '../../pictures/weights.js';
-import { type FirstLayer, findFirstLayer, squaresBy } from '../findings/first-layer.js';
 import { type Content, html, type Markup } from '../markup.js';
 import { affordable, card, image, name, type Section } from '../parts.js';
 

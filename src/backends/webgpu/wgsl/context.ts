@@ -1,7 +1,7 @@
 import { BATCH, type Shape } from '../../../graph/primitives.js';
 import type { Tensor } from '../../../graph/tensor.js';
 import type { Plan } from '../../../plan/plan.js';
-import { type Dataset, nameOf } from '../../backend.js';
+import { type InputMatrices, nameOf } from '../../backend.js';
 import type { Place } from '../banks.js';
 import { denseRows, holdsBytes, rowNumbers } from '../parcels.js';
 import type { Slots } from '../slots.js';
@@ -18,7 +18,7 @@ export interface Context {
   readonly sideways: ReadonlySet<Tensor>;
   readonly slots: Slots;
   /** Shows how each input is stored. */
-  readonly data: Dataset;
+  readonly data: InputMatrices;
   /** The word at which each input starts, of those that lie on the device. */
   readonly residents: ReadonlyMap<Tensor, number>;
 }

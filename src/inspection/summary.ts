@@ -1,0 +1,179 @@
+// What the terminal and the page both say of a model and its scores.
+
+import { counted, duration, figure, fixed, grouped, percent } from '../core/format.js';
+import { quote } from '../data/cells/cells.js';
+import type { TrainingPlan } from '../fit/options.js';
+import type { Evaluation } from '../metrics/evaluation.js';
+import type { SplitMethod, Trial } from '../model/history.js';
+import type { Model } from '../model/model.js';
+import { PLAIN } from '../recipe/presets.js';
+import { STEP_PARTS } from '../recipe/recipe.js';
+
+/** A figure's name, the model's value, the baseline's, and how to write them. */
+type Figure = readonly [string, number | undefined, number?, ((value: number) => string)?];
+
+export const BASELINES = {
+  classify: 'the commonest class',
+  multilabel: 'the commonest labels',
+  regress: 'the mean',
+};
+
+/** The main figure comes first. */
+export function metricsOf(scores: Evaluation): Figure[] {
+  const loss: Figure = ['loss', scores.loss, scores.baseline.loss];
+  switch (scores.task) {
+    case 'classify':
+      return [
+        ['accuracy', scores.accuracy, scores.baseline.accuracy, percent],
+        loss,
+        ['macro F1', scores.macroF1, undefined, fixed],
+        ['ROC AUC', scores.rocAuc, undefined, fixed],
+        ['calibration error', scores.calibrationError, undefined, fixed],
+      ];
+    case 'multilabel':
+      return [
+        ['micro F1', scores.microF1, scores.baseline.microF1, fixed],
+        loss,
+        ['macro F1', scores.macroF1, undefined, fixed],
+        ['ROC AUC', scores.rocAuc, undefined, fixed],
+        ['all labels right', scores.exactMatch, undefined, percent],
+      ];
+    case 'regress':
+      return [
+        ['RMSE', scores.rmse, scores.baseline.rmse],
+        ['MAE', scores.mae, scores.baseline.mae],
+        ['R²', scores.r2, scores.baseline.r2, fixed],
+        loss,
+      ];
+  }
+}
+
+/** The cells off a confusion matrix's diagonal, largest first. */
+export function confusionsOf(
+  confusion: readonly (readonly number[])[],
+): { count: number; actual: number; predicted: number }[] {
+  const cells = [];
+  for (const [actual, counts] of confusion.entries()) {
+    for (const [predicted, count] of counts.entries()) {
+      if (count > 0 && actual !== predicted) cells.push({ count, actual, predicted });
+    }
+  }
+  return cells.sort((a, b) => b.count - a.count);
+}
+
+/** The recipe's names and values, without the parts that have no effect. */
+export function activeRecipe({
+  recipe,
+  columns,
+}: Pick<TrainingPlan, 'recipe' | 'columns'>): [string, unknown][] {
+  const isPlain = recipe.preset === 'plain';
+  const idle = [
+    ...(columns.some(({ kind }) => kind === 'number' || kind === 'date') ? [] : ['numbers']),
+    ...(columns.some(({ kind }) => kind === 'vector') ? [] : ['vectors']),
+    ...(columns.some(({ kind }) => kind === 'date') ? [] : ['trend']),
+    ...(recipe.targetTransform === 'none' ? ['targetTransform'] : []),
+    ...(recipe.schedule === 'exponential' ? [] : ['decayRate', 'decaySteps', 'staircase']),
+    ...(columns.some(({ image }) => image) ? [] : ['augment']),
+    recipe.optimizer === 'sgd' ? 'beta2' : 'momentum',
+    ...(recipe.optimizer === 'lbfgs' ? STEP_PARTS : []),
+    ...(recipe.hidden.length > 0 ? [] : ['activation', 'dropout']),
+    ...(recipe.validation > 0 ? [] : ['patience', 'keepBest']),
+    // Under `plain`, these go without saying.
+    ...(['networks', 'init', 'beta2', 'keepBest'] as const).filter(
+      (part) => isPlain && recipe[part] === PLAIN[part],
+    ),
+  ];
+  // Under `plain`, whatever is not named is off.
+  return Object.entries(recipe).filter(
+    ([name, value]) => !idle.includes(name) && (value || !isPlain || name === 'seed'),
+  );
+}
+
+export function describeNetwork({
+  recipe,
+  inputs,
+  outputs,
+  parameters,
+}: Pick<Model, 'recipe' | 'inputs' | 'outputs' | 'parameters'>): string {
+  const widths = [inputs, ...[recipe.hidden].flat(), outputs].join(' → ');
+  return `${widths}, ${recipe.networks > 1 ? `${recipe.networks} averaged, ` : ''}${counted(parameters, 'weight')}`;
+}
+
+/** An imported model's recipe is only what further training would start from. */
+export function isImported({ history, ending }: Pick<Model, 'history' | 'ending'>): boolean {
+  return history.length === 0 && ending !== 'aborted';
+}
+
+/** How training ended, and which epoch's weights the model holds. */
+export function describeRun({
+  history,
+  bestEpoch,
+  ending,
+  seconds,
+}: Pick<Model, 'history' | 'bestEpoch' | 'ending' | 'seconds'>): string {
+  if (isImported({ history, ending })) return 'elsewhere';
+  const why = {
+    finished: '',
+    early: ', then stopped improving',
+    converged: ', to the optimum',
+    aborted: ', then interrupted',
+  }[ending];
+  const kept = bestEpoch < history.length ? `; kept epoch ${bestEpoch}, the best` : '';
+  return `${counted(history.length, 'epoch')} in ${duration(seconds)}${why}${kept}`;
+}
+
+export function describeTrial({
+  numbers,
+  trend,
+  targetTransform,
+  hidden,
+  optimizer,
+  epochs,
+  weightDecay,
+}: Omit<Trial, 'rows' | 'validation'>): string {
+  const setting = optimizer === 'lbfgs' ? `weight decay ${weightDecay}` : counted(epochs, 'epoch');
+  const model = `${hidden.length > 0 ? 'network' : 'linear'}${numbers === 'both' ? ' with bins' : ''}`;
+  return [
+    model,
+    targetTransform === 'log' && 'log target',
+    trend !== (hidden.length > 0 ? 'clamp' : 'extrapolate') && `trend ${trend}`,
+    setting,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** How validation rows are drawn. */
+export function describeSplit(split: SplitMethod): string {
+  switch (split.kind) {
+    case 'random':
+      return split.copies > 0
+        ? `drawn at random, with copies of a row kept together (${grouped(split.copies)} repeat another)`
+        : 'drawn at random';
+    case 'time':
+      return `the latest by ${quote(split.column)}`;
+    case 'group':
+      return `whole groups by ${quote(split.column)}, drawn at random`;
+    case 'given':
+      return 'given as validation data';
+  }
+}
+
+/** Which rows the validation score is of. */
+export function describeValidation({ validation }: Pick<Model, 'validation'>): string {
+  if (!validation) return 'No rows were held out, so the score on the training rows flatters the model.';
+  const { rows, folds, split } = validation;
+  return `Validated on ${counted(rows, 'row')}${folds > 1 ? ` in ${folds} folds` : ''}: ${describeSplit(split)}.`;
+}
+
+/** The trial that the recipe came from. Where no rows are held out, its score is the only fair one. */
+export function chosenTrial({ trials, recipe }: Pick<Model, 'trials' | 'recipe'>): Trial | undefined {
+  return trials?.find((trial) => describeTrial(trial) === describeTrial(recipe));
+}
+
+/** Each task's main figure, among those that are taken after every epoch. */
+export const MAIN_SCORES = {
+  classify: { key: 'accuracy', name: 'accuracy', write: percent },
+  multilabel: { key: 'microF1', name: 'micro F1', write: fixed },
+  regress: { key: 'rmse', name: 'RMSE', write: figure },
+} as const;

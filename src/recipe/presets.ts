@@ -1,0 +1,208 @@
+// The rule from the data's kind and size to a recipe. It knows no data set by name.
+
+import { type FeatureSpec, loneVector } from '../features/spec.js';
+import type { Task } from '../metrics/evaluation.js';
+import type { Preset, Recipe } from './recipe.js';
+
+/** The part of a recipe that is needed before features are fitted. */
+export type Preprocessing = Pick<Recipe, 'numbers' | 'vectors' | 'trend' | 'targetTransform' | 'validation'> &
+  Partial<Pick<Recipe, 'rehearse'>>;
+/** The part that is chosen once the features are known. */
+export type TrainingSettings = Omit<Recipe, keyof Preprocessing | 'preset' | 'seed' | 'loss' | 'decaySteps'>;
+
+/** What is known of the labelled rows before features are fitted. */
+export interface DataStatistics {
+  readonly rows: number;
+  /** The rows outside the commonest class, or in other tasks all, with each group or set of copies counted once. */
+  readonly informative: number;
+  /** Whether a column holds images, text or sparse vectors, whose runs are short and need no early stop. */
+  readonly isMedia: boolean;
+  /** Whether the items of each vector share one unit, as in an embedding. */
+  readonly vectorsAlike: boolean;
+}
+
+export interface ProblemShape {
+  readonly task: Task;
+  readonly features: FeatureSpec;
+  /** The training rows. */
+  readonly rows: number;
+  readonly outputs?: number;
+  readonly hasValidationData?: boolean;
+}
+
+/** Below this, holding rows out costs accuracy, and training several times costs little. */
+const FEW_ROWS = 5000;
+
+/** The textbook: a constant rate, and nothing held out, smoothed, decayed or dropped. */
+export const PLAIN: TrainingSettings = {
+  hidden: [128],
+  networks: 1,
+  activation: 'relu',
+  init: 'glorot',
+  dropout: 0,
+  augment: 0,
+  labelSmoothing: 0,
+  optimizer: 'adam',
+  lr: 0.001,
+  rateByWidth: false,
+  momentum: 0,
+  beta2: 0.999,
+  weightDecay: 0,
+  clipNorm: 0,
+  schedule: 'constant',
+  warmup: 0,
+  decayRate: 0.9,
+  staircase: false,
+  batchSize: 32,
+  epochs: 10,
+  weightAverage: 0,
+  patience: 0,
+  keepBest: true,
+  calibrate: false,
+};
+
+/** What `auto` and `best` share. */
+const TUNED: TrainingSettings = {
+  ...PLAIN,
+  init: 'he',
+  labelSmoothing: 0.1,
+  optimizer: 'adamw',
+  lr: 0.0125,
+  rateByWidth: true,
+  beta2: 0.95,
+  weightDecay: 0.05,
+  schedule: 'linear',
+  warmup: 0.1,
+  batchSize: 256,
+  calibrate: true,
+};
+
+/** `mayRehearse` is false where the user's own choices leave nothing to try. */
+export function presetPreprocessing(
+  preset: Preset,
+  statistics: DataStatistics,
+  mayRehearse: boolean,
+): Omit<Preprocessing, 'trend' | 'targetTransform'> {
+  if (preset === 'plain') return { numbers: 'standard', vectors: 'standard', validation: 0, rehearse: false };
+  const { rows, informative, isMedia, vectorsAlike } = statistics;
+  const isScarce = rows < FEW_ROWS || (informative < FEW_ROWS / 10 && rows < 10 * FEW_ROWS);
+  const rehearse = mayRehearse && isScarce && rows >= 10;
+  // Calibration takes a few hundred rows, and choosing an epoch takes more. A handful would do either by chance.
+  const [fewest, share] = isMedia ? [200, 0.01] : [600, 0.05];
+  const held = clamp((fewest * rows) / informative, share * rows, 10_000);
+  return {
+    // Bins find sharp thresholds in a number, given enough rows to fill them.
+    numbers: isScarce ? 'robust' : 'both',
+    vectors: vectorsAlike ? 'shared' : 'standard',
+    validation: rehearse || rows < 200 ? 0 : rounded(Math.min(0.1, held / rows)),
+    rehearse,
+  };
+}
+
+export function presetSettings(
+  preset: Preset,
+  problem: ProblemShape,
+  preprocessing: Preprocessing,
+  isLinear: boolean,
+): TrainingSettings {
+  if (preset === 'plain') return PLAIN;
+  const { features, rows } = problem;
+  const isText = features.sparse && features.width > 1000;
+  const rule = isLinear ? linear : loneVector(features)?.image ? images : isText ? text : tables;
+  const settings = { ...TUNED, ...rule(problem, preset === 'best', preprocessing) };
+  // Few rows take smaller batches, so that an epoch has about ten steps, and noisier steps take a lower rate.
+  const batchSize = clamp(2 ** Math.round(Math.log2(rows / 10)), 16, settings.batchSize);
+  const fewestEpochs = Math.ceil(150 / Math.ceil(rows / batchSize));
+  return {
+    ...settings,
+    batchSize,
+    lr: rounded(settings.lr * Math.sqrt(batchSize / settings.batchSize)),
+    epochs: Math.max(Math.round(settings.epochs), fewestEpochs),
+  };
+}
+
+/** Whether L-BFGS finds the linear model's optimum in about a second. Past that, Adam comes near it sooner. */
+export function suitsLbfgs({ features: { width, sparse }, rows, outputs = 1 }: ProblemShape): boolean {
+  return width * outputs <= 100_000 && rows * (sparse ? Math.min(width, 200) : width) <= 1e7;
+}
+
+function linear({ features, rows }: ProblemShape, best: boolean): Partial<TrainingSettings> {
+  return {
+    hidden: [],
+    labelSmoothing: 0,
+    lr: features.sparse ? 0.05 : 0.01,
+    rateByWidth: false,
+    weightDecay: 0.01,
+    epochs: clamp(300_000 / rows, 3, 30) * (best ? 4 : 1),
+  };
+}
+
+/** Warps fade out at the end, so they help where shapes vary and do no harm where they do not. They need a long run. */
+function images({ rows }: ProblemShape, best: boolean): Partial<TrainingSettings> {
+  const shared = { activation: 'gelu', keepBest: false } as const;
+  if (best) {
+    const epochs = clamp(3_000_000 / rows, 10, 300);
+    return {
+      ...shared,
+      hidden: [512, 256, 256],
+      networks: 2,
+      augment: 1.2,
+      lr: 0.005,
+      weightDecay: 0.1,
+      epochs,
+    };
+  }
+  const epochs = clamp(180_000 / rows, 3, 64);
+  return { ...shared, hidden: [256], augment: epochs >= 10 ? 1 : 0, lr: 0.014, weightDecay: 0.15, epochs };
+}
+
+/** Every step updates all of a wide first layer, so steps are few. */
+function text({ rows }: ProblemShape, best: boolean, { rehearse }: Preprocessing): Partial<TrainingSettings> {
+  return {
+    hidden: [256],
+    networks: best ? 4 : 1,
+    dropout: 0.5,
+    keepBest: false,
+    lr: 0.01,
+    rateByWidth: false,
+    batchSize: rows > 100_000 ? 1024 : 256,
+    epochs: rehearse ? 16 : clamp(60_000 / rows, 2, 8),
+  };
+}
+
+/** Runs are long enough for clean labels. For noisy ones, rehearsal or early stopping cuts them short. */
+function tables(
+  problem: ProblemShape,
+  best: boolean,
+  { validation }: Preprocessing,
+): Partial<TrainingSettings> {
+  const { rows, outputs = 1 } = problem;
+  const shape = tableNetworks(problem);
+  const epochs = Math.round((rows < FEW_ROWS ? 96 : Math.max(3, 4000 / Math.sqrt(rows))) * (best ? 2 : 1));
+  // Averaged weights are near their best at any epoch, where the latest ones are only once the rate has fallen.
+  const stopping = { weightAverage: 0.08, patience: Math.max(3, Math.round(epochs / (outputs > 2 ? 3 : 6))) };
+  return { ...shape, networks: shape.networks * (best ? 4 : 1), epochs, ...(validation > 0 && stopping) };
+}
+
+function tableNetworks({
+  features,
+  rows,
+  outputs = 1,
+}: ProblemShape): Partial<TrainingSettings> & { networks: number } {
+  // Long vectors, such as embeddings, are close to linear already, and depth only helps to learn them by heart.
+  if (features.width > (loneVector(features) ? 128 : 512))
+    return { hidden: [256], networks: 1, dropout: 0.4, lr: 0.008, weightDecay: 0.5 };
+  if (rows < FEW_ROWS) return { hidden: [128, 128], networks: 4, dropout: 0.2 };
+  // One number or a yes or no teaches little in each row, so smaller networks share the work, and are held back more.
+  if (outputs <= 2) return { hidden: [128, 128], networks: 4, dropout: 0.2, weightDecay: 0.15 };
+  return { hidden: [192, 192], networks: 2, dropout: 0.1 };
+}
+
+function clamp(value: number, least: number, most: number): number {
+  return Math.min(most, Math.max(least, value));
+}
+
+/** Recipes are shown, so their numbers are short. */
+function rounded(value: number): number {
+  return Number(value.toPrecision(3));
+}
