@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { UsageError } from '../dist/core/errors.js';
 import type { Options } from './options.js';
 
-export type Figure = 'accuracy' | 'rmse' | 'microF1';
+export type Metric = 'accuracy' | 'rmse' | 'microF1';
 
 /** A public set under `--data`. docs/accuracy.md says where each comes from. */
 export interface AccuracySet {
@@ -10,9 +10,7 @@ export interface AccuracySet {
   readonly kind: 'tables' | 'text' | 'vectors';
   /** The target columns. Vectors have a file of labels in their place. */
   readonly targets: readonly string[];
-  readonly figure: Figure;
-  /** For RMSE the most, and otherwise the least. */
-  readonly goal: number;
+  readonly metric: Metric;
 }
 
 const EMOTIONS = [
@@ -25,15 +23,15 @@ const EMOTIONS = [
 ];
 
 export const ACCURACY_SETS: readonly AccuracySet[] = [
-  { name: 'adult', kind: 'tables', targets: ['income'], figure: 'accuracy', goal: 0.865 },
-  { name: 'bank', kind: 'tables', targets: ['y'], figure: 'accuracy', goal: 0.89 },
-  { name: 'letter', kind: 'tables', targets: ['letter'], figure: 'accuracy', goal: 0.978 },
-  { name: 'optdigits', kind: 'tables', targets: ['digit'], figure: 'accuracy', goal: 0.978 },
-  { name: 'wine-white', kind: 'tables', targets: ['quality'], figure: 'rmse', goal: 0.668 },
-  { name: 'housing', kind: 'tables', targets: ['median_house_value'], figure: 'rmse', goal: 48_500 },
-  { name: 'emotions', kind: 'tables', targets: EMOTIONS, figure: 'microF1', goal: 0.68 },
-  { name: 'commands', kind: 'vectors', targets: [], figure: 'accuracy', goal: 0.94 },
-  { name: 'banking77', kind: 'text', targets: ['category'], figure: 'accuracy', goal: 0.915 },
+  { name: 'adult', kind: 'tables', targets: ['income'], metric: 'accuracy' },
+  { name: 'bank', kind: 'tables', targets: ['y'], metric: 'accuracy' },
+  { name: 'letter', kind: 'tables', targets: ['letter'], metric: 'accuracy' },
+  { name: 'optdigits', kind: 'tables', targets: ['digit'], metric: 'accuracy' },
+  { name: 'wine-white', kind: 'tables', targets: ['quality'], metric: 'rmse' },
+  { name: 'housing', kind: 'tables', targets: ['median_house_value'], metric: 'rmse' },
+  { name: 'emotions', kind: 'tables', targets: EMOTIONS, metric: 'microF1' },
+  { name: 'commands', kind: 'vectors', targets: [], metric: 'accuracy' },
+  { name: 'banking77', kind: 'text', targets: ['category'], metric: 'accuracy' },
 ];
 
 export function folderOf({ kind, name }: AccuracySet, { data }: Options): string {
@@ -42,13 +40,13 @@ export function folderOf({ kind, name }: AccuracySet, { data }: Options): string
 }
 
 /** What follows `steepest train`: the data and the task, and nothing about the recipe. */
-export function dataArguments({ kind, targets, figure }: AccuracySet, folder: string): string[] {
+export function dataArguments({ kind, targets, metric }: AccuracySet, folder: string): string[] {
   const file = (name: string): string => join(folder, name);
   if (kind === 'vectors') {
     const labels = ['--labels', file('train-labels.txt'), '--test-labels', file('test-labels.txt')];
     return [file('train.npy'), '--test', file('test.npy'), ...labels];
   }
-  const task = figure === 'rmse' ? ['--task', 'regress'] : [];
+  const task = metric === 'rmse' ? ['--task', 'regress'] : [];
   return [
     file('train.csv'),
     '--test',

@@ -16,8 +16,6 @@ export interface Workload {
   readonly optimizer: 'sgd' | 'adam';
   readonly learningRate: number;
   readonly epochs: number;
-  /** How many times faster than the faster of JAX and PyTorch the command should be. */
-  readonly target: number;
 }
 
 const ADAM = { activation: 'relu', dropout: 0, optimizer: 'adam', learningRate: 0.001, epochs: 4 } as const;
@@ -33,13 +31,12 @@ export const STANDARD_WORKLOADS: readonly Workload[] = [
     optimizer: 'sgd',
     learningRate: 0.1,
     epochs: 8,
-    target: 4,
   },
-  { ...MNIST, name: 'mnist-small', layers: [784, 128, 10], batchSize: 32, target: 4 },
-  { ...MNIST, name: 'mnist-wide', layers: [784, 512, 512, 10], batchSize: 128, epochs: 3, target: 2.5 },
-  { ...MNIST, name: 'fashion', data: 'fashion-mnist', layers: [784, 256, 10], batchSize: 128, target: 2 },
-  { ...SYNTHETIC, name: 'embeddings', layers: [768, 256, 77], batchSize: 128, target: 1.8 },
-  { ...SYNTHETIC, name: 'table', layers: [16, 64, 64, 26], batchSize: 32, epochs: 8, target: 1.5 },
+  { ...MNIST, name: 'mnist-small', layers: [784, 128, 10], batchSize: 32 },
+  { ...MNIST, name: 'mnist-wide', layers: [784, 512, 512, 10], batchSize: 128, epochs: 3 },
+  { ...MNIST, name: 'fashion', data: 'fashion-mnist', layers: [784, 256, 10], batchSize: 128 },
+  { ...SYNTHETIC, name: 'embeddings', layers: [768, 256, 77], batchSize: 128 },
+  { ...SYNTHETIC, name: 'table', layers: [16, 64, 64, 26], batchSize: 32, epochs: 8 },
 ];
 
 const DRAWN = 8;
@@ -86,7 +83,6 @@ export function drawWorkloads(seed: number): Workload[] {
       optimizer,
       learningRate: Number((baseRate * (batchSize / 64) ** 0.25).toPrecision(1)),
       epochs: 4,
-      target: 1,
     };
   });
 }

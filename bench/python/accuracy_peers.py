@@ -19,7 +19,7 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 folder = Path(job.folder)
-regresses = job.figure == "rmse"
+regresses = job.metric == "rmse"
 
 
 def read(part):
@@ -63,5 +63,5 @@ score = {
     "accuracy": accuracy_score,
     "rmse": root_mean_squared_error,
     "microF1": lambda *both: f1_score(*both, average="micro"),
-}[job.figure]
-print(json.dumps({"figure": score(test_y, predicted), "seconds": seconds}))
+}[job.metric]
+print(json.dumps({"metric": score(test_y, predicted), "seconds": seconds}))

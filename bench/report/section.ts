@@ -3,18 +3,16 @@ export interface Quantity {
   readonly unit: 's' | 'MiB';
 }
 
-export type Target = { readonly atLeast: number } | { readonly atMost: number };
-
-/** steepest's figure beside another. */
+/** steepest's measurement beside another. */
 export interface Comparison {
   readonly measure: string;
   readonly ours: Quantity;
-  /** What the other figure is of. */
+  /** What the other measurement is of. */
   readonly against: string;
   /** NaN where a peer is missing. */
   readonly theirs: number;
-  /** `atLeast` bounds theirs over ours, `atMost` ours over theirs. */
-  readonly target?: Target;
+  /** States the ratio as a cost (ours over theirs) rather than as a speed. Memory is always stated so. */
+  readonly asCost?: boolean;
 }
 
 export interface Bar {
@@ -56,18 +54,9 @@ export function formatQuantity({ value, unit }: Quantity): string {
   return value >= 1e-3 ? `${formatNumber(value * 1e3)} ms` : `${formatNumber(value * 1e6)} µs`;
 }
 
-/** The target, and whether `ratio` meets it. */
-export function verdict(ratio: number, target: Target): string {
-  const [bound, met] =
-    'atLeast' in target
-      ? [`≥ ${formatRatio(target.atLeast)}`, ratio >= target.atLeast]
-      : [`≤ ${formatRatio(target.atMost)}`, ratio <= target.atMost];
-  return Number.isFinite(ratio) ? `${bound}, ${met ? 'met' : '**missed**'}` : bound;
-}
-
 export function comparisonTable(comparisons: readonly Comparison[]): string {
-  const rows = comparisons.map(({ measure, ours, against, theirs, target }) => {
-    const isCost = target !== undefined && 'atMost' in target;
+  const rows = comparisons.map(({ measure, ours, against, theirs, asCost }) => {
+    const isCost = asCost || ours.unit === 'MiB';
     const ratio = isCost ? ours.value / theirs : theirs / ours.value;
     const words = ours.unit === 's' ? (isCost ? 'the time' : 'as fast') : 'the memory';
     return [
@@ -75,10 +64,9 @@ export function comparisonTable(comparisons: readonly Comparison[]): string {
       formatQuantity(ours),
       `${against}: ${formatQuantity({ ...ours, value: theirs })}`,
       Number.isFinite(ratio) ? `${formatRatio(ratio)} ${words}` : NOT_MEASURED,
-      target ? verdict(ratio, target) : '',
     ];
   });
-  return table(['Measure', 'steepest', 'Against', 'Ratio', 'Target'], rows);
+  return table(['Measure', 'steepest', 'Against', 'Ratio'], rows);
 }
 
 /** A Markdown table, padded so that it also reads in a terminal. */

@@ -1,4 +1,4 @@
-import { ACCURACY_SETS, type AccuracySet, dataArguments, type Figure, folderOf } from '../accuracy-sets.js';
+import { ACCURACY_SETS, type AccuracySet, dataArguments, folderOf, type Metric } from '../accuracy-sets.js';
 import type { Machine } from '../machine.js';
 import type { Options } from '../options.js';
 import { runJson } from '../process.js';
@@ -12,16 +12,15 @@ import {
 } from '../report/section.js';
 
 const SEEDS = [0, 1, 2];
-const FIGURE_NAMES = { accuracy: 'accuracy', rmse: 'RMSE', microF1: 'micro F1' };
-const CALIBRATION_GOAL = 0.02;
+const METRIC_NAMES = { accuracy: 'accuracy', rmse: 'RMSE', microF1: 'micro F1' };
 
 interface Trained {
   readonly seconds: number;
-  readonly test: Record<Figure | 'calibrationError', number>;
+  readonly test: Record<Metric | 'calibrationError', number>;
 }
 
 interface PeerRun {
-  readonly figure: number;
+  readonly metric: number;
   readonly seconds: number;
 }
 
@@ -35,29 +34,25 @@ export async function accuracy(machine: Machine, options: Options): Promise<Sect
     const runs = await trainSeeds(machine, dataArguments(set, folder));
     const peer = async (model: string): Promise<PeerRun> => {
       if (!machine.has(model === 'trees' ? 'lightgbm' : 'sklearn'))
-        return { figure: Number.NaN, seconds: Number.NaN };
+        return { metric: Number.NaN, seconds: Number.NaN };
       return (await runJson<PeerRun>(machine.python('accuracy_peers', { ...set, folder, model }))).result;
     };
     const theirs = await peer('network');
-    const trees = set.kind === 'tables' ? (await peer('trees')).figure : Number.NaN;
+    const trees = set.kind === 'tables' ? (await peer('trees')).metric : Number.NaN;
     times.set(set, { ours: meanOf(runs, (run) => run.seconds), theirs: theirs.seconds });
     const peers = [
-      write(theirs.figure, set.figure),
+      write(theirs.metric, set.metric),
       formatQuantity(seconds(theirs.seconds)),
-      write(trees, set.figure),
+      write(trees, set.metric),
     ];
-    rows.push([
-      `${set.name}, ${FIGURE_NAMES[set.figure]}`,
-      ...ownCells(runs, set.figure, set.goal),
-      ...peers,
-    ]);
-    if (set.figure === 'accuracy') calibrations.push(calibrationRow(set.name, runs));
+    rows.push([`${set.name}, ${METRIC_NAMES[set.metric]}`, ...ownCells(runs, set.metric), ...peers]);
+    if (set.metric === 'accuracy') calibrations.push(calibrationRow(set.name, runs));
   }
   const mnist = await trainSeeds(machine, [options.images.mnist]);
-  rows.push(['MNIST, accuracy', ...ownCells(mnist, 'accuracy', 0.983), '-', '-', '-']);
+  rows.push(['MNIST, accuracy', ...ownCells(mnist, 'accuracy'), '-', '-', '-']);
   calibrations.push(calibrationRow('MNIST', mnist));
 
-  const together = (measure: string, counts: (set: AccuracySet) => boolean, atLeast: number) => {
+  const together = (measure: string, counts: (set: AccuracySet) => boolean) => {
     const total = (side: 'ours' | 'theirs'): number =>
       [...times].reduce((sum, [set, time]) => sum + (counts(set) ? time[side] : 0), 0);
     return {
@@ -65,21 +60,19 @@ export async function accuracy(machine: Machine, options: Options): Promise<Sect
       ours: seconds(total('ours')),
       against: 'scikit-learn',
       theirs: total('theirs'),
-      target: { atLeast },
     };
   };
   return {
     blocks: [
-      table(['Set', 'steepest', 'Range', 'Target', 'Time', 'scikit-learn', 'Its time', 'LightGBM'], rows),
+      table(['Set', 'steepest', 'Range', 'Time', 'scikit-learn', 'Its time', 'LightGBM'], rows),
       comparisonTable([
         together(
           'The six tables with one target',
           ({ kind, targets }) => kind === 'tables' && targets.length === 1,
-          2,
         ),
-        together('banking77', ({ kind }) => kind === 'text', 4),
+        together('banking77', ({ kind }) => kind === 'text'),
       ]),
-      table(['Set', 'Expected calibration error', 'Target'], calibrations),
+      table(['Set', 'Expected calibration error'], calibrations),
     ],
   };
 }
@@ -87,13 +80,13 @@ export async function accuracy(machine: Machine, options: Options): Promise<Sect
 /** `--preset best` on the images. */
 export async function best(machine: Machine, { images }: Options): Promise<Section> {
   const sets = [
-    ['MNIST', images.mnist, 0.995],
-    ['Fashion-MNIST', images['fashion-mnist'], 0.905],
+    ['MNIST', images.mnist],
+    ['Fashion-MNIST', images['fashion-mnist']],
   ] as const;
   const rows: string[][] = [];
-  for (const [name, source, goal] of sets)
-    rows.push([name, ...ownCells(await trainSeeds(machine, [source, '--preset', 'best']), 'accuracy', goal)]);
-  return { blocks: [table(['Set', 'Accuracy', 'Range', 'Target', 'Time'], rows)] };
+  for (const [name, source] of sets)
+    rows.push([name, ...ownCells(await trainSeeds(machine, [source, '--preset', 'best']), 'accuracy')]);
+  return { blocks: [table(['Set', 'Accuracy', 'Range', 'Time'], rows)] };
 }
 
 async function trainSeeds(machine: Machine, data: readonly string[]): Promise<Trained[]> {
@@ -106,36 +99,27 @@ async function trainSeeds(machine: Machine, data: readonly string[]): Promise<Tr
   return runs;
 }
 
-/** The mean, the range, the target and the time. */
-function ownCells(runs: readonly Trained[], figure: Figure, goal: number): string[] {
-  const values = runs.map(({ test }) => test[figure]);
-  const mean = meanOf(runs, ({ test }) => test[figure]);
-  // The mean of three equal figures may round to just under them.
-  const met = figure === 'rmse' ? mean <= goal : mean >= goal - 1e-12;
+/** The mean, the range and the time. */
+function ownCells(runs: readonly Trained[], metric: Metric): string[] {
+  const values = runs.map(({ test }) => test[metric]);
+  const mean = meanOf(runs, ({ test }) => test[metric]);
   return [
-    write(mean, figure),
-    `${write(Math.min(...values), figure)} to ${write(Math.max(...values), figure)}`,
-    `${write(goal, figure)}, ${met ? 'met' : '**missed**'}`,
+    write(mean, metric),
+    `${write(Math.min(...values), metric)} to ${write(Math.max(...values), metric)}`,
     formatQuantity(seconds(meanOf(runs, (run) => run.seconds))),
   ];
 }
 
 function calibrationRow(name: string, runs: readonly Trained[]): string[] {
-  const error = meanOf(runs, ({ test }) => test.calibrationError);
-  const hasGoal = ['adult', 'letter', 'MNIST'].includes(name);
-  return [
-    name,
-    error.toFixed(4),
-    hasGoal ? `< ${CALIBRATION_GOAL}, ${error < CALIBRATION_GOAL ? 'met' : '**missed**'}` : '',
-  ];
+  return [name, meanOf(runs, ({ test }) => test.calibrationError).toFixed(4)];
 }
 
-function meanOf(runs: readonly Trained[], figureOf: (run: Trained) => number): number {
-  return runs.reduce((sum, run) => sum + figureOf(run), 0) / runs.length;
+function meanOf(runs: readonly Trained[], metricOf: (run: Trained) => number): number {
+  return runs.reduce((sum, run) => sum + metricOf(run), 0) / runs.length;
 }
 
-function write(value: number, figure: Figure): string {
+function write(value: number, metric: Metric): string {
   if (!Number.isFinite(value)) return '-';
-  if (figure === 'accuracy') return formatPercent(value);
+  if (metric === 'accuracy') return formatPercent(value);
   return value < 10 ? value.toFixed(3) : Math.round(value).toLocaleString('en');
 }

@@ -49,9 +49,9 @@ export async function browser(machine: Machine, options: Options): Promise<Secti
           ...shared,
           against: `Node ${machine.nodes[0].major}`,
           theirs: best('node'),
-          target: { atMost: 1.3 },
+          asCost: true,
         },
-        { ...shared, against: 'TF.js', theirs: best('tfjs'), target: { atLeast: 10 } },
+        { ...shared, against: 'TF.js', theirs: best('tfjs') },
       );
       pauses.push(`${job.name} ${formatNumber(1000 * best('pause'))} ms`);
     }

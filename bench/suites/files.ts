@@ -10,8 +10,8 @@ import type { ReadingRun } from '../runners/read-file.js';
 /** What steepest would choose for photos of 4 to 3. */
 const SHRUNK = { width: 37, height: 28 };
 
-/** A peer's way to read, and the target against it. */
-interface Peer extends Pick<Comparison, 'against' | 'target'> {
+/** A peer's way to read. */
+interface Peer extends Pick<Comparison, 'against' | 'asCost'> {
   readonly settings: object;
 }
 
@@ -23,7 +23,7 @@ export async function workbook(
 ): Promise<Comparison[]> {
   if (!machine.has('openpyxl')) return [];
   const path = await written(machine, `records-${rows}.xlsx`, { work: 'write_workbook', csv, rows });
-  const peers: Peer[] = [{ against: 'pandas', settings: { engine: 'openpyxl' }, target: { atLeast: 1 } }];
+  const peers: Peer[] = [{ against: 'pandas', settings: { engine: 'openpyxl' } }];
   if (machine.has('calamine'))
     peers.push({ against: 'pandas with calamine', settings: { engine: 'calamine' } });
   const job = { work: 'read_workbook', path, column: 'balance' };
@@ -39,8 +39,8 @@ export async function photos(
   const { count, width, height } = folder;
   const path = await written(machine, `photos-${count}-${width}`, { work: 'write_photos', ...folder });
   const peers: Peer[] = [
-    { against: 'Pillow', settings: { tuned: false }, target: { atMost: 2 } },
-    { against: 'Pillow with `draft`, on threads', settings: { tuned: true }, target: { atMost: 2 } },
+    { against: 'Pillow', settings: { tuned: false }, asCost: true },
+    { against: 'Pillow with `draft`, on threads', settings: { tuned: true }, asCost: true },
   ];
   const job = { work: 'read_photos', path, column: 'x', ...SHRUNK };
   return compare(
@@ -71,13 +71,13 @@ async function compare(
     machine.runner('read-file', job),
     ...peers.map(({ settings }) => machine.python('read_files', { ...job, ...settings })),
   ]);
-  return peers.map(({ against, target }, at) => {
+  return peers.map(({ against, asCost }, at) => {
     const { result } = theirs[at];
     // Rounding, and the edges of areas, move a mean pixel by well under one level.
     if (result.rows !== ours.rows || !(Math.abs(result.mean - ours.mean) < 1))
       problems.push(
         `${measure}: ${against} found ${result.rows} with a mean of ${result.mean}, steepest ${ours.rows} with ${ours.mean}.`,
       );
-    return { measure, ours: seconds(ours.seconds), against, theirs: result.seconds, target };
+    return { measure, ours: seconds(ours.seconds), against, theirs: result.seconds, asCost };
   });
 }

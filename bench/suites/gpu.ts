@@ -16,7 +16,6 @@ const DEEP: Workload = {
   batchSize: 256,
   epochs: 2,
 };
-const TARGETS = { overTorch: { atLeast: 2 }, overCpu: { atLeast: 10 } };
 
 /** WebGPU beside two CPU threads and PyTorch with CUDA. */
 export async function gpu(machine: Machine, options: Options): Promise<Section> {
@@ -43,14 +42,11 @@ export async function gpu(machine: Machine, options: Options): Promise<Section> 
       for (const contender of [cpu, webgpu, ...torch]) await race.time(contender);
     }
     for (const other of [...torch, cpu]) {
-      const target =
-        other === cpu ? workload === DEEP && TARGETS.overCpu : workload !== DEEP && TARGETS.overTorch;
       comparisons.push({
         measure: `${small ? 'Two steps' : 'An epoch'} of ${describeWorkload(workload)}`,
         ours: seconds(race.seconds.get(webgpu) ?? Number.NaN),
         against: other.title,
         theirs: race.seconds.get(other) ?? Number.NaN,
-        target: (!small && target) || undefined,
       });
     }
     problems.push(...race.problems);

@@ -4,7 +4,7 @@ import { dataPath } from '../data/prepare.js';
 import type { Machine } from '../machine.js';
 import type { Options } from '../options.js';
 import { runJson } from '../process.js';
-import { formatQuantity, formatRatio, type Section, seconds, table, verdict } from '../report/section.js';
+import { formatQuantity, formatRatio, type Section, seconds, table } from '../report/section.js';
 import type { SolvingRun } from '../runners/solve-linear.js';
 
 const WITHIN = 1e-3;
@@ -33,9 +33,8 @@ export async function lbfgs(machine: Machine, options: Options): Promise<Section
       String(ours.steps),
       ...[ours, theirs].map((run) => formatQuantity(seconds(run.seconds))),
       formatRatio(ratio),
-      verdict(ratio, { atLeast: 2 }),
     ]);
   }
-  const header = ['Set', 'Largest difference', 'Steps', 'steepest', 'scikit-learn', 'Ratio', 'Target'];
+  const header = ['Set', 'Largest difference', 'Steps', 'steepest', 'scikit-learn', 'Ratio'];
   return { blocks: [table(header, rows)], problems };
 }

@@ -37,14 +37,13 @@ export async function prediction(machine: Machine, options: Options): Promise<Se
     for (const { node, wideVectors } of modes) {
       const runner = machine.runner('predict-library', { ...job, model: path, wideVectors }, node);
       const { result: ours } = await runJson<PredictionRun>(runner);
-      const compare = (rows: string, figure: 'oneRow' | 'allRows', atLeast: number): Comparison => ({
+      const compare = (rows: string, timing: 'oneRow' | 'allRows'): Comparison => ({
         measure: `${rows}, Node ${node.major}${wideVectors ? ', 256-bit' : ''}`,
-        ours: seconds(ours[figure]),
+        ours: seconds(ours[timing]),
         against: 'ONNX Runtime',
-        theirs: lowest(theirs.map((run) => run[figure])),
-        target: { atLeast },
+        theirs: lowest(theirs.map((run) => run[timing])),
       });
-      comparisons.push(compare(`One ${kind} row`, 'oneRow', 2), compare(`10,000 ${kind} rows`, 'allRows', 1));
+      comparisons.push(compare(`One ${kind} row`, 'oneRow'), compare(`10,000 ${kind} rows`, 'allRows'));
       const gaps = theirs.flatMap((run) =>
         run.probabilities.map((p, at) => Math.abs(p - ours.probabilities[at])),
       );

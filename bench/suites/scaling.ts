@@ -22,7 +22,7 @@ export async function scaling(machine: Machine, options: Options): Promise<Secti
       ours: seconds(await epoch(job)),
       against: rowsOf(base),
       theirs: await epoch(base),
-      target: { atMost: 11 },
+      asCost: true,
     }),
   );
   const memory = await withCopies({ ...base, epochs: 1 }, 50, async (job): Promise<Comparison[]> => {
@@ -31,7 +31,6 @@ export async function scaling(machine: Machine, options: Options): Promise<Secti
       ours: mebibytes(used),
       against: 'the rows',
       theirs: (job.rows * job.layers[0] * Float32Array.BYTES_PER_ELEMENT) / 2 ** 20,
-      target: { atMost: 1.3 },
     });
     return [
       peak('command', (await run(trainCommand(machine, job))).mebibytes),

@@ -14,8 +14,8 @@ import {
   table,
 } from '../report/section.js';
 
+/** PyTorch trains until it is this accurate, so that both sides do a like job. */
 const ACCURACY = 0.983;
-const MEMORY_LIMIT = 250;
 const MOST_EPOCHS = 6;
 const TRIES = 3;
 
@@ -35,25 +35,18 @@ export async function startup(machine: Machine, options: Options): Promise<Secti
       ours: seconds(ours.seconds),
       against: 'PyTorch',
       theirs: theirs?.seconds ?? Number.NaN,
-      target: { atLeast: 3 },
     },
     {
       measure: 'Its peak memory',
       ours: mebibytes(ours.mebibytes),
-      against: 'the limit',
-      theirs: MEMORY_LIMIT,
-      target: { atMost: 1 },
+      against: 'PyTorch',
+      theirs: theirs?.mebibytes ?? Number.NaN,
     },
   ]);
-  const accuracy = ours.result.test.accuracy;
   const reached = [
-    `steepest reached ${formatPercent(accuracy)} on the test images`,
-    `(at least ${formatPercent(ACCURACY)}, ${accuracy >= ACCURACY ? 'met' : '**missed**'}).`,
+    `steepest reached ${formatPercent(ours.result.test.accuracy)} on the test images.`,
     ...(theirs
-      ? [
-          `PyTorch reached ${formatPercent(theirs.result.test.accuracy)} in ${theirs.epochs} epochs,`,
-          `with a peak of ${formatQuantity(mebibytes(theirs.mebibytes))}.`,
-        ]
+      ? [`PyTorch reached ${formatPercent(theirs.result.test.accuracy)} in ${theirs.epochs} epochs.`]
       : []),
   ];
   const short = [

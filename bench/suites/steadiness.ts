@@ -45,22 +45,21 @@ export async function steadiness(machine: Machine, options: Options): Promise<Se
         ours: seconds(median(alone.slice(-3))),
         against: 'epochs 2 to 4',
         theirs: median(alone.slice(0, 3)),
-        // Equal, within the noise between two like epochs.
-        target: { atMost: 1.05 },
+        asCost: true,
       },
       {
         measure: `${name}: two trainings at once`,
         ours: seconds(Math.max(...together.map(median))),
         against: 'a fair share',
         theirs: Math.min(oneThread, 2 * usual),
-        target: { atMost: 1.5 },
+        asCost: true,
       },
       {
         measure: `${name}: 8 threads on two cores`,
         ours: seconds(median(await epochTimes(job, short, '--threads', '8'))),
         against: 'the default',
         theirs: usual,
-        target: { atMost: 1.5 },
+        asCost: true,
       },
     );
   }

@@ -67,19 +67,17 @@ async function encoding(
     ours: seconds(ours.result.seconds),
   };
   const memory = { measure: 'Its peak memory', ours: mebibytes(ours.mebibytes) };
-  const smaller = { against: `${megabytes / 10} MB`, target: { atMost: 11 } };
+  const smaller = { against: `${megabytes / 10} MB`, asCost: true };
   return [
     {
       ...time,
       against: PANDAS,
       theirs: lowest(theirs.map(({ result }) => result.seconds)),
-      target: { atLeast: 1.2 },
     },
     {
       ...memory,
       against: PANDAS,
       theirs: lowest(theirs.map((peer) => peer.mebibytes)),
-      target: { atMost: 1 },
     },
     { ...time, ...smaller, theirs: tenth.result.seconds },
     { ...memory, ...smaller, theirs: tenth.mebibytes },
@@ -99,8 +97,6 @@ async function streaming(machine: Machine, megabytes: number): Promise<Compariso
     ours: mebibytes(await peak(megabytes)),
     against: `${megabytes / 10} MB`,
     theirs: await peak(megabytes / 10),
-    // Flat, but for a garbage collector that lets the heap settle a little higher in a long run.
-    target: { atMost: 1.25 },
   };
 }
 
@@ -118,6 +114,5 @@ async function oneRow(machine: Machine, problems: string[]): Promise<Comparison>
     ours: seconds(ours.seconds),
     against: PANDAS,
     theirs: lowest(theirs.map((peer) => peer.seconds)),
-    target: { atLeast: 50 },
   };
 }

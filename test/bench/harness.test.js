@@ -60,17 +60,17 @@ test('the first epoch never gives the time', () => {
   assert.equal(bestWarmEpoch({ history: [1, 3, 2].map((time) => ({ seconds: time, loss: 0 })) }), 2);
 });
 
-test('a target is met or missed in its own direction, and a missing peer gives no verdict', () => {
-  const cells = (ours, theirs, target) =>
-    comparisonTable([{ measure: 'm', ours, against: 'peer', theirs, target }])
-      .split('\n')[2]
+test('a ratio is a speed or a cost, losses included, and a missing peer gives none', () => {
+  const ratio = (ours, theirs, asCost) =>
+    comparisonTable([{ measure: 'm', ours, against: 'peer', theirs, asCost }])
       .split('|')
-      .slice(4, 6)
-      .map((cell) => cell.trim());
-  assert.deepEqual(cells(seconds(1), 3, { atLeast: 2 }), ['3x as fast', '≥ 2x, met']);
-  assert.deepEqual(cells(seconds(2), 1, { atLeast: 2 }), ['0.5x as fast', '≥ 2x, **missed**']);
-  assert.deepEqual(cells(mebibytes(300), 200, { atMost: 1.3 }), ['1.5x the memory', '≤ 1.3x, **missed**']);
-  assert.deepEqual(cells(seconds(1), Number.NaN, { atLeast: 2 }), ['-', '≥ 2x']);
+      .at(-2)
+      .trim();
+  assert.equal(ratio(seconds(1), 3), '3x as fast');
+  assert.equal(ratio(seconds(2), 1), '0.5x as fast');
+  assert.equal(ratio(seconds(2), 1, true), '2x the time');
+  assert.equal(ratio(mebibytes(300), 200), '1.5x the memory');
+  assert.equal(ratio(seconds(1), Number.NaN), '-');
 });
 
 test('filters choose workloads by name or group, and refuse a misspelling', () => {
