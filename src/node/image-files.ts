@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import type { Picture } from '../data/images/decode.js';
 import { type ImageFile, type ImageSize, readPictures } from '../data/images/images.js';
+import type { Picture } from '../data/images/picture.js';
 import { explain } from './file-error.js';
 import { host } from './host.js';
 

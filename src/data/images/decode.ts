@@ -1,23 +1,10 @@
 import { DataError, LimitError } from '../../core/errors.js';
-import type { ImageShape } from '../table.js';
 import { orient, uprightSize } from './exif.js';
+import type { Picture, Size, StoredImage } from './picture.js';
+
+export type { Picture };
 
 const MAX_MEGAPIXELS = 100;
-
-/** One grey or RGB image. Values run from 0 to 255, and have fractions only where the file had 16 bits. */
-export interface Picture extends ImageShape {
-  readonly pixels: Uint8Array | Float32Array;
-}
-
-export type Size = Omit<ImageShape, 'channels'>;
-
-/** A file whose header has been read. Its sizes are those before it is turned upright. */
-export interface StoredImage extends Size {
-  /** As in EXIF, from 1 (upright) to 8. */
-  readonly orientation: number;
-  /** Where it saves time, the picture may come smaller, though well above the `wanted` size. */
-  decode(wanted?: Size): Picture | Promise<Picture>;
-}
 
 export function isPng(head: Uint8Array): boolean {
   return head[0] === 0x89 && head[1] === 0x50 && head[2] === 0x4e && head[3] === 0x47;

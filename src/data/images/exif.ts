@@ -1,5 +1,5 @@
 import { viewOf } from '../byte-reader.js';
-import type { Picture, Size } from './decode.js';
+import type { Picture, Size } from './picture.js';
 
 const ORIENTATION_TAG = 0x0112;
 const ENTRY_BYTES = 12;

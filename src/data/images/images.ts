@@ -2,7 +2,8 @@ import { DataError, LimitError } from '../../core/errors.js';
 import type { DenseMatrix } from '../../core/matrix.js';
 import type { SourceTable } from '../dataset.js';
 import { type ImageShape, locate, TABLE_LIMITS, type Table, type VectorColumn } from '../table.js';
-import { decodeImage, imageSizeOf, type Picture } from './decode.js';
+import { decodeImage, imageSizeOf } from './decode.js';
+import type { Picture } from './picture.js';
 import { isGrey, resize } from './resize.js';
 
 /** Images with at most this many pixels keep their size. */

@@ -1,6 +1,6 @@
 import { viewOf } from '../byte-reader.js';
-import type { StoredImage } from './decode.js';
 import { readOrientation } from './exif.js';
+import type { StoredImage } from './picture.js';
 import { decompress } from './turbojpeg.js';
 
 const [START_OF_SCAN, END_OF_IMAGE, APP1] = [0xda, 0xd9, 0xe1];

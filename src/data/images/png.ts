@@ -3,8 +3,8 @@ import { type DecodedPng, decode } from 'fast-png';
 import { zlibSync } from 'fflate';
 import { concatenated, viewOf } from '../byte-reader.js';
 import { inflate } from '../inflate.js';
-import type { Picture, StoredImage } from './decode.js';
 import { readOrientation } from './exif.js';
+import type { Picture, StoredImage } from './picture.js';
 
 const SIGNATURE_BYTES = 8;
 /** Samples in a pixel, by the header's colour type. */

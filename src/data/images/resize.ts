@@ -1,5 +1,5 @@
 import type { ImageShape } from '../table.js';
-import type { Picture } from './decode.js';
+import type { Picture } from './picture.js';
 
 /** How bright red, green and blue look, by ITU-R BT.601. */
 const LUMA = [0.299, 0.587, 0.114];
