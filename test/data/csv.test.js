@@ -3,8 +3,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
+import { readCsv } from 'steepest';
 import { parseNumber } from '../../dist/data/cells/cells.js';
-import { readCsv, readCsvChunks } from '../../dist/data/csv/csv.js';
+import { readCsvChunks } from '../../dist/data/csv/csv.js';
 import { encodeTable, fitFeatures, schemaOf } from '../../dist/features/index.js';
 import { bytesOf, cellsOf, collect, csv, inPieces } from '../support/tables.js';
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { crc32, gunzipSync } from 'node:zlib';
 import { encode } from 'fast-png';
-import { loadDigits } from '../../dist/data/digits/digits.js';
+import { loadDigits } from 'steepest';
 import { decodeImage } from '../../dist/data/images/decode.js';
 import { readImages } from '../../dist/data/images/images.js';
 import { resize } from '../../dist/data/images/resize.js';
