@@ -4,6 +4,7 @@ import { DataError, type Location } from '../core/errors.js';
 import { ambiguityOf, quote } from '../data/cells/cells.js';
 import { dateOf, isDate } from '../data/cells/dates.js';
 import { vectorOf } from '../data/cells/lists.js';
+import { boundOf } from '../data/cells/quantities.js';
 import { type FormatName, parseCell } from './formats.js';
 import { type DateFeature, type Feature, formatOf, type NumberFeature } from './spec.js';
 
@@ -101,7 +102,7 @@ function whyInvalid(feature: NumberFeature | DateFeature, cell: unknown): string
     format.name === 'quantity' &&
     typeof parsed === 'object' &&
     !Number.isNaN(parsed.value) &&
-    !'<>'.includes(parsed.flag)
+    !'<>~'.includes(parsed.flag)
   )
     return `${quote(cell)} has a unit that training did not; convert it to ${quote(format.units[0][0])}.`;
   if (feature.kind === 'date' && typeof cell === 'string' && isDate(cell)) {
@@ -110,7 +111,7 @@ function whyInvalid(feature: NumberFeature | DateFeature, cell: unknown): string
     if (!feature.order && dateOf(cell) === undefined)
       return `${quote(cell)} could have the day or the month first, and training did not show which; write it as 2024-01-31.`;
   }
-  const ambiguity = feature.kind === 'number' ? ambiguityOf(cell) : undefined;
+  const ambiguity = feature.kind === 'number' ? ambiguityOf(boundOf(String(cell))?.limit ?? cell) : undefined;
   return ambiguity ?? `${quote(cell)} is not ${EXPECTED[format.name]}; correct the cell.`;
 }
 

@@ -7,7 +7,8 @@ import { quote } from '../data/cells/cells.js';
 import { noSuchColumn, numbersOf } from '../data/columns.js';
 import { distinctRows } from '../data/equal-rows.js';
 import type { Column, Table } from '../data/table.js';
-import { inferReading, type Reading, readingOfKind, sampleOf } from './infer.js';
+import { type Sample, sampleOf } from './column-sample.js';
+import { inferReading, type Reading, readingOfKind } from './infer.js';
 import { areCodes, type TargetValues } from './integer-codes.js';
 import { type PersonalData, personalDataIn } from './personal.js';
 
@@ -125,9 +126,10 @@ function inferPlan(
   withoutCopies: () => Uint32Array,
   { redact = true, targetValues }: KindOptions,
 ): ColumnPlan {
-  const reading = inferReading(column, rows, withoutCopies);
-  if (column.kind === 'vectors' || column.origin || reading.kind === 'date') return reading;
-  const holds = redact && personalData(column, rows);
+  const sample = column.kind === 'strings' ? sampleOf(column, rows) : undefined;
+  const reading = inferReading(column, rows, withoutCopies, sample);
+  if (column.kind === 'vectors' || ['date', 'boolean', 'vector'].includes(reading.kind)) return reading;
+  const holds = redact && personalData(column, rows, sample);
   if (holds) return { kind: 'personal', holds };
   if (reading.kind !== 'number' || reading.format !== 'number' || !targetValues) return reading;
   const isNumerals = column.kind === 'numbers' || column.dictionary.every((text) => /^\d+$/.test(text));
@@ -138,10 +140,11 @@ function inferPlan(
 function personalData(
   column: Exclude<Column, { kind: 'vectors' }>,
   rows: Uint32Array,
+  sample: Sample | undefined,
 ): PersonalData | undefined {
   const MOST_CELLS = 200;
   if (column.kind === 'strings') {
-    const { texts, distinct, cells } = sampleOf(column, rows);
+    const { texts, distinct, cells } = sample ?? sampleOf(column, rows);
     const step = Math.ceil(texts.length / MOST_CELLS);
     return personalDataIn(
       column.name,

@@ -1,14 +1,14 @@
 // Columns that are legal as they stand, but that their author may not have meant to be read so.
 
 import { cleanLabel, quote } from '../data/cells/cells.js';
-import { isDate } from '../data/cells/dates.js';
+import { dateOf, isDate } from '../data/cells/dates.js';
 import { quantityOf } from '../data/cells/quantities.js';
 import type { Column, StringColumn } from '../data/table.js';
-import { mostlyHaveDigits } from './infer.js';
+import { mostlyHaveDigits } from './column-sample.js';
+import { areLetterSuffixes } from './fit-units.js';
+import { FEWEST_MEASURES } from './infer-scalars.js';
 import type { Feature } from './spec.js';
 
-/** A few values such as `1st` and `2nd`, or `36 months` and `60 months`, serve well as categories. */
-const FEWEST_MEASURES = 8;
 /** Up to this many, ranges and labels such as `1Story` are categories too. */
 const FEW_VALUES = 20;
 const SAMPLE = 500;
@@ -32,6 +32,8 @@ export function misreadWarning(column: Column, kind: string): string | undefined
   );
   // Numerals alone are read as names only where they are codes.
   if (texts.every((text) => /^\d+$/.test(text))) return undefined;
+  const units = new Set(texts.flatMap((text) => quantityOf(text, decimal)?.unit || []));
+  if (areLetterSuffixes([...units])) return undefined;
   if (Math.max(dates, amounts, areFew ? 0 : alike) <= texts.length / 2) return undefined;
   const [what, fits] = dates > texts.length / 2 ? ['date', isDate] : ['number', isAmount];
   // The row is named in place of the cell, since notes are stored with the model.
@@ -98,7 +100,8 @@ function unitWarning(
 
 function centuryWarning(lastYear: number | undefined, { dictionary }: StringColumn): string | undefined {
   const hasShortYear = (text: string): boolean =>
-    !/\d{4}/.test(text) && isDate(text) && /\d\D+\w+\W*\d\d\b/.test(text);
+    isDate(text) &&
+    (dateOf(text, 'day-first', Number.NaN) ?? dateOf(text, 'month-first', Number.NaN)) === undefined;
   if (!lastYear || !dictionary.slice(0, SAMPLE).some(hasShortYear)) return undefined;
   return `two-digit years are taken for ${lastYear - 99} to ${lastYear}. If that is wrong, write them in full.`;
 }

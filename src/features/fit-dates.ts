@@ -61,7 +61,7 @@ export function fitEpoch(cells: readonly string[], location: DataError['location
 
 /** Whether a numeral is a date in basic ISO 8601, such as 20230223. */
 export function isCompactDate(numeral: string): boolean {
-  return /^(?:19|20)\d{6}(?:\d{6})?$/.test(numeral) && isDate(numeral);
+  return /^(?:(?:19|20)\d{6}(?:\d{4}|\d{6})?|99991231)$/.test(numeral) && isDate(numeral);
 }
 
 /** The cycles that the times both vary within and cover. */

@@ -65,12 +65,12 @@ export function fitTags(
     : { kind: 'tags', name: column.name, tags, flagsOther: tags.length < counts.size, separator };
 }
 
-/** The sign that parts a column's lists. A bar is the surest, since a tag may hold a comma. */
+/** The sign that parts a column's lists. A bar is the surest, since a tag may hold a comma. Spaces part only hashtags. */
 export function separatorOf(cells: readonly string[]): string | undefined {
   const bare = cells.filter((cell) => !isBracketed(cell));
   return (
     ['|', ';', ','].find((sign) => bare.some((cell) => cell.includes(sign))) ??
-    (bare.length < cells.length ? ',' : undefined)
+    (bare.length < cells.length ? ',' : bare.every((cell) => /^#\S+(?: #\S+)*$/.test(cell)) ? ' ' : undefined)
   );
 }
 

@@ -6,17 +6,49 @@ import type { CellFormat } from './formats.js';
 /** Units that convert to each other. A column is converted only if one family holds all of its units. */
 const FAMILIES: readonly ReadonlyMap<string, number>[] = [
   ...[
-    { mg: 1e-3, g: 1, gram: 1, kg: 1e3, t: 1e6, oz: 28.349523125, lb: 453.59237 },
-    { mm: 1e-3, cm: 0.01, m: 1, km: 1e3, in: 0.0254, ft: 0.3048, yd: 0.9144, mi: 1609.344, mile: 1609.344 },
-    { ml: 1e-3, cc: 1e-3, cl: 0.01, dl: 0.1, l: 1 },
-    { '': 1, k: 1e3, m: 1e6, b: 1e9, bn: 1e9 },
-    { b: 1, kb: 1e3, mb: 1e6, gb: 1e9, tb: 1e12, kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30 },
-  ].map((sizes) => new Map(Object.entries(sizes))),
+    {
+      mg: 1e-3,
+      'g gm gram': 1,
+      'kg kilo kilogram': 1e3,
+      't tonne': 1e6,
+      'oz ounce': 28.349523125,
+      'lb pound': 453.59237,
+    },
+    {
+      mm: 1e-3,
+      cm: 0.01,
+      'm meter metre': 1,
+      km: 1e3,
+      'in inch "': 0.0254,
+      'ft foot feet': 0.3048,
+      'yd yard': 0.9144,
+      'mi mile': 1609.344,
+    },
+    { 'ml cc': 1e-3, cl: 0.01, dl: 0.1, 'l liter litre': 1 },
+    {
+      '': 1,
+      'k thousand': 1e3,
+      'lakh lac': 1e5,
+      'm mn million': 1e6,
+      'cr crore': 1e7,
+      'b bn billion': 1e9,
+      't trillion': 1e12,
+    },
+    { 'b byte': 1, kb: 1e3, mb: 1e6, gb: 1e9, tb: 1e12, kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30 },
+    { hz: 1, khz: 1e3, mhz: 1e6, ghz: 1e9 },
+  ].map(
+    (sizes) =>
+      new Map(
+        Object.entries(sizes).flatMap(([names, size]) =>
+          names.split(' ').map((name) => [name, size] as const),
+        ),
+      ),
+  ),
   SECONDS,
 ];
 
 /** The decimal mark under which most of the texts are quantities; the file's own in a tie. */
-export function decimalOfQuantities(texts: readonly string[], decimal: DecimalMark = '.'): DecimalMark {
+function decimalOfQuantities(texts: readonly string[], decimal: DecimalMark = '.'): DecimalMark {
   const other = decimal === '.' ? ',' : '.';
   const readable = (mark: DecimalMark): number => texts.filter((text) => quantityOf(text, mark)).length;
   return readable(other) > readable(decimal) ? other : decimal;
@@ -45,13 +77,26 @@ export function fitUnits(
   const decimal = decimalOfQuantities(texts, fileDecimal);
   const names = countUnits(texts, counts, decimal).map(([name]) => name);
   const format = { name: 'quantity', ...(decimal === ',' && { decimal }) } as const;
+  // In `$950K` and `$1.2M`, what follows the one currency converts.
+  const [currency] = names.find(Boolean)?.split(' ') ?? [''];
+  const isShared = names.every((name) => name === '' || name.split(' ')[0] === currency);
+  const hasScales = isShared && names.some((name) => name.includes(' '));
+  const stem = (name: string): string => (hasScales ? name.slice(currency.length + 1) : name);
   // A bare number is in the column's commonest unit, unless it counts beside thousands and millions.
   for (const wanted of [names, names.filter(Boolean)]) {
-    const family = wanted.length > 1 && FAMILIES.find((sizes) => wanted.every((name) => sizes.has(name)));
+    const family =
+      wanted.length > 1 && FAMILIES.find((sizes) => wanted.every((name) => sizes.has(stem(name))));
     if (!family) continue;
-    const ordered = wanted.includes('') ? ['', ...wanted.filter(Boolean)] : wanted;
-    const size = (name: string): number => (family.get(name) as number) / (family.get(ordered[0]) as number);
+    const ordered = [...wanted].sort((a, b) => Number(stem(a) !== '') - Number(stem(b) !== ''));
+    const size = (name: string): number =>
+      (family.get(stem(name)) as number) / (family.get(stem(ordered[0])) as number);
     return { ...format, units: ordered.map((name) => [name, size(name)]) };
   }
   return { ...format, units: [[names[0] ?? '', 1]] };
+}
+
+/** Whether units are only the letters of names, as in the seats `12A` to `12F` or the sizes `34A` and `34B`. */
+export function areLetterSuffixes(units: readonly string[]): boolean {
+  const areLetters = units.length > 1 && units.every((unit) => /^[a-z]$/.test(unit));
+  return areLetters && (units.includes('a') || (units.length > 3 && !units.includes('k')));
 }

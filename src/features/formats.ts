@@ -42,6 +42,8 @@ export interface Flagged {
 export type Parsed = number | Flagged | undefined;
 
 const YEAR_100 = Date.UTC(100, 0);
+/** The furthest from 1970 that a `Date` can be. */
+const LATEST_TIME = 8.64e15;
 const LONGEST_WORD = 40;
 
 const PARSERS: {
@@ -71,7 +73,9 @@ const PARSERS: {
   clock: clockOf,
   epoch: (cell, { origin, milliseconds }, { decimal, order }) => {
     const count = numberOf(cell, decimal);
-    return count === undefined ? dateOf(cell, order) : origin + count * milliseconds;
+    if (count === undefined) return dateOf(cell, order);
+    const time = origin + count * milliseconds;
+    return Math.abs(time) > LATEST_TIME ? undefined : time;
   },
 };
 

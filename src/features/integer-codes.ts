@@ -43,7 +43,8 @@ export function areCodes(
   target: TargetValues,
 ): boolean {
   const words = headingWords(name);
-  const isNamedSo = CODE_NAME.test(words);
+  // A week's number counts, where a shop's only names.
+  const isNamedSo = CODE_NAME.test(words) && !AMOUNT_NAME.test(/\S+(?= n[or]$)/.exec(words)?.[0] ?? '');
   if (!isNamedSo && AMOUNT_NAME.test(words)) return false;
   const rows = sampleRows(allRows, SAMPLE_ROWS);
   // A glance spares most columns of amounts the rest: many zeros, or only small values, show a count.

@@ -33,7 +33,10 @@ export function keyKind(
   // Measurements this crowded would have many ties; a count with some rows removed has none.
   const countsRows = most - least < values.length * (rows.length < 20 ? 1 : 1.5);
   if ((!countsRows && !isNamedSo) || empty > MOST_TIES * rows.length) return undefined;
-  const isDistinct = (some: Uint32Array): boolean => tiesAmong(values, some) <= MOST_TIES * some.length;
+  // A range that is too narrow to give each row a value of its own spares the sort.
+  const isDistinct = (some: Uint32Array): boolean =>
+    some.length - empty - (most - least + 1) <= MOST_TIES * some.length &&
+    tiesAmong(values, some) <= MOST_TIES * some.length;
   if (isDistinct(rows)) return countsRows ? 'row-number' : 'key';
   const originals = isNamedSo ? distinctRows() : rows;
   return originals.length < rows.length && originals.length >= 20 && isDistinct(originals)

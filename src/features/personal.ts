@@ -1,30 +1,40 @@
 // Columns that identify a person. A model would learn them by heart, and its file would give them away.
 
+import { listOf } from '../data/cells/lists.js';
 import { headingWords } from './headings.js';
 import { ADDRESSES } from './tokens.js';
 
 /** What the column holds, for the message. */
 export type PersonalData =
-  'names' | 'e-mail addresses' | 'phone numbers' | 'identity or account numbers' | 'addresses';
+  'names' | 'e-mail addresses' | 'phone numbers' | 'identity or account numbers' | 'addresses' | 'passwords';
 
 const PEOPLE =
-  'customer|client|patient|employee|passenger|student|person|contact|member|applicant|owner|user|guest|author|holder';
+  'customer|client|patient|employee|passenger|student|person|contact|member|applicant|owner|user|guest|author|holder|buyer|recipient|sender|candidate|participant|respondent|donor|borrower|tenant|manager|doctor|physician|nurse|teacher|driver|spouse|mother|father';
+const NAME_KINDS = 'first|last|full|given|family|middle|maiden|sur|fore|nick';
 const NAME_HEADING = new RegExp(
-  `(?:^| )(?:(?:first|last|full|given|family|middle|maiden|sur|fore|nick|legal|${PEOPLE}) ?names?|[fl]name|(?:vor|nach)name|apellidos?|pr[eé]nom|姓名|氏名)$`,
+  `(?:^| )(?:(?:${NAME_KINDS}|${PEOPLE}) ?names?|name (?:of )?(?:${NAME_KINDS}|${PEOPLE})|[fl]name|(?:vor|nach)name|apellidos?|pr[eé]nom|姓名|氏名|фио|фамилия)$`,
 );
-const MAYBE_NAME_HEADING = new RegExp(`^(?:name|nom|nombre|nome|naam|${PEOPLE})$`);
+const MAYBE_NAME_HEADING = new RegExp(`^(?:(?:legal |display )?name|nom|nombre|nome|naam|${PEOPLE})$`);
+/** Under these, capitalised words name a thing or a place, even one that is called after a person. */
+const THING_HEADING =
+  /(?:^| )(?:title|product|item|brand|make|model|company|team|school|city|town|county|state|country|region|district|neighbou?rhood|location|station|airport|species|category|song|album|movie|game|version)(?: name)?$/;
+/** `has_first_name` and `is_mobile` say something of a person, but not who. */
+const QUESTION_HEADING = /^(?:has|is) /;
+const PASSWORD_HEADING = /(?:^| )(?:password|passwd|pwd|passphrase|api key|access token)(?: hash)?$/;
 const PHONE_HEADING =
-  /(?:^| )(?:(?:tele|cell ?)?phone|mobile|cell|tel|fax|msisdn|telefon[oe]?)(?: (?:number|no|nr|num|\d))?$/;
+  /(?:^| )(?:(?:tele|cell ?)?phone|mobile|cell|tel|fax|msisdn|telefon[oe]?|whatsapp|contact(?= n))(?: (?:number|no|nr|num|home|work|mobile|\d))?$/;
 const IDENTITY_HEADING =
-  /(?:^| )(?:ssn|sin|nino?|nid|nric|cpf|dni|nif|bsn|pesel|aadhaa?r|iban|mrn|passport|social security|(?:national|tax|citizen|personal) (?:id|identity|insurance)|(?:drivers?|driving) licen[cs]e|credit card|(?:card|account|nhs|cc) (?=n))(?: ?(?:number|no|nr|num|id))?$/;
+  /(?:^| )(?:ssn|sin|nino?|nid|nric|cpf|dni|nif|bsn|pesel|aadhaa?r|iban|mrn|passport|social security|(?:national|tax|citizen|personal) (?:id|identity|insurance)|(?:drivers?|driving) licen[cs]e|credit card|(?:card|account|acct|nhs|cc|identity) (?=n))(?: ?(?:number|no|nr|num|id))?$/;
 const ADDRESS_HEADING = /(?:^| )(?:address|addr|street|adresse)(?: (?:line )?\d)?$/;
 
-const whole = ({ source }: RegExp): RegExp => new RegExp(`^(?:${source})$`, 'iu');
 const EMAIL = new RegExp(`^(?:[^<]{0,60}<|mailto:)?(?:${ADDRESSES.email.source})>?$`, 'iu');
-const IP = whole(ADDRESSES.ip);
+const IP = new RegExp(`^(?:${ADDRESSES.ip.source}|(?=.*[\\da-f]{4})[\\da-f:]+::[\\da-f:]+)$`, 'i');
 const STREET = new RegExp(`^(?:${ADDRESSES.address.source})(?:[.,]|$| apt| suite| unit)`, 'i');
+/** A house number after the street, or an American state and ZIP code at the end. */
+const OTHER_STREET =
+  /^\D{2,40}(?:stra(?:ß|ss)e|str\.|weg|gasse|straat|gatan) \d|^\d+ .*, [A-Z]{2} \d{5}(?:-\d{4})?$/;
 const PHONE =
-  /^(?:\+\d{1,3}(?:[ ()./-]{1,2}\d{1,8}){2,5}|\(\d{2,4}\) ?\d{3,4}[ -]?\d{4}|\d{3}[.-]\d{3}[.-]\d{4})$/;
+  /^(?:\+\d{1,3}(?:[ ()./-]{1,2}\d{1,8}){2,5}|\+\d{1,3} ?\d{9,11}|\(\d{2,4}\) ?\d{3,4}[ -]?\d{4}|\d{3}[.-]\d{3}[.-]\d{4}|0[1-9](?:[ .]\d\d){4}|0[1-9]\d{1,3} \d{3,4} ?\d{3,4})(?: ?(?:x|ext\.?) ?\d+)?$/;
 /** American, British and Brazilian identity numbers, and IBANs. */
 const IDENTITY =
   /^(?:\d{3}-\d\d-\d{4}|[A-Z]{2}(?: ?\d\d){3} ?[A-D]|\d{3}\.\d{3}\.\d{3}-\d\d|[A-Z]{2}\d\d(?: ?[A-Z\d]){11,30})$/;
@@ -48,7 +58,9 @@ export function personalDataIn(
   cells: readonly string[],
   distinctShare: number,
 ): PersonalData | undefined {
-  const heading = headingWords(name);
+  const words = headingWords(name);
+  const heading = QUESTION_HEADING.test(words) ? '' : words;
+  const isThing = THING_HEADING.test(heading);
   const share = (test: (cell: string) => boolean): number =>
     cells.filter((cell) => cell.length < 200 && test(cell)).length / cells.length;
   /** Patterns over all of Unicode are slow to compile, so a plain `sign` is looked for first. */
@@ -57,7 +69,11 @@ export function personalDataIn(
   const haveDigits = (least: number): boolean =>
     share((cell) => cell.replace(/\D/g, '').length >= least && !/^\d*\.\d*$/.test(cell)) > 0.7;
 
-  if (mostly(EMAIL, /@/)) return 'e-mail addresses';
+  // A cell may list several, and a column may mix them with phone numbers.
+  const areContacts = (cell: string): boolean =>
+    EMAIL.test(cell) || listOf(cell).every((item) => EMAIL.test(String(item)) || PHONE.test(String(item)));
+  if (share((cell) => cell.includes('@')) > 0.2 && share(areContacts) > 0.7) return 'e-mail addresses';
+  if (PASSWORD_HEADING.test(heading) && cells.length > 2) return 'passwords';
   if (mostly(PHONE) || (PHONE_HEADING.test(heading) && haveDigits(7))) return 'phone numbers';
   if (
     mostly(IDENTITY) ||
@@ -66,30 +82,41 @@ export function personalDataIn(
   )
     return 'identity or account numbers';
   if (
-    mostly(IP, /\d[.:]/) ||
+    (!isThing && mostly(IP, /\d[.:]/)) ||
+    mostly(OTHER_STREET) ||
     mostly(STREET, /^\d+\S* /) ||
     (ADDRESS_HEADING.test(heading) && haveDigits(1) && mostly(/\p{L}/u))
   )
     return 'addresses';
   if (NAME_HEADING.test(heading) && mostly(FEW_WORDS) && mostly(/\p{L}/u)) return 'names';
-  const hasGivenName = (cell: string): boolean =>
-    cell
-      .toLowerCase()
-      .split(/[\s,.]+/, 3)
-      .some((word) => GIVEN_NAMES.has(word));
+  if (isThing || !mostly(/^\D+$/)) return undefined;
   const isHeadedSo = MAYBE_NAME_HEADING.test(heading);
-  if (!mostly(FULL_NAME, /^[^a-z\d].* [^a-z\d][^?]*$/))
-    return isHeadedSo && mostly(FEW_WORDS) && share(hasGivenName) > 0.2 ? 'names' : undefined;
-  if (share(hasGivenName) > 0.2 && (cells.length >= 5 || isHeadedSo)) return 'names';
+  const areGiven = share(hasGivenName) > 0.2;
+  if (isHeadedSo && areGiven && mostly(FEW_WORDS)) return 'names';
+  // Registers write names in capitals, and forms as they were typed.
+  const isFullName = (cell: string): boolean =>
+    FULL_NAME.test(cell) || ((isHeadedSo || areGiven) && FULL_NAME.test(titleCase(cell)));
+  if (!mostly(/ /) || share(isFullName) <= 0.7) return undefined;
+  const parts = cells.flatMap((cell) => cell.split(' '));
+  const areShort = parts.length <= 3 * cells.length;
+  if (areGiven && cells.length >= 5 && (areShort || mostly(FULL_NAME))) return 'names';
   // Makes and models share their first words, and titles their small ones. People's names are nearly all their own.
-  const words = cells.flatMap((cell) => cell.split(' '));
-  const areVaried = distinctShare > 0.9 && cells.length >= 20 && new Set(words).size > 0.5 * words.length;
-  const areShort = words.length <= 3 * cells.length;
+  const areVaried = distinctShare > 0.9 && cells.length >= 20 && new Set(parts).size > 0.5 * parts.length;
   return areShort &&
     ((isHeadedSo && (cells.length > 20 || distinctShare > 0.5)) ||
-      (areVaried && words.length < 2.3 * cells.length))
+      (areVaried && parts.length < 2.3 * cells.length))
     ? 'names'
     : undefined;
+}
+
+/** `San Jose` and `St. Paul` are places. */
+function hasGivenName(cell: string): boolean {
+  const words = cell.toLowerCase().split(/[\s,.]+/, 3);
+  return !/^(?:s[aã][no]|santa|saint|st)$/.test(words[0]) && words.some((word) => GIVEN_NAMES.has(word));
+}
+
+function titleCase(text: string): string {
+  return text.toLowerCase().replace(/(?<=^| )./g, (first) => first.toUpperCase());
 }
 
 /** By its length and Luhn's check digit. */

@@ -6,8 +6,8 @@ import { moments } from './fit-numbers.js';
 const MOST_AT_ONE_END = 3;
 /** How many times their own range must part the other values from a sentinel. */
 const CLEAR_GAP = 3;
-const NINES = /^-?9{2,}[78]?(?:\.9+)?$|^-9$/;
-const OTHER_CODES = /^-?(?:8{3,}|7{3,}|3276[78]|65535|214748364[78]|4294967295|[\d.]+e\+\d+|10{20})$/;
+const NINES = /^-?9{2,}[78]?(?:\.9+)?$|^-9(?:\.9+)?$/;
+const OTHER_CODES = /^-?(?:8{3,}|7{3,}|3276[78]|65535|214748364[78]|4294967295|[\d.]+e\+\d+|10{20}|999\.25)$/;
 const EMPTY_DAYS = /^(?:0001-01-01|1753-01-01|1899-12-30|1900-01-01|1970-01-01|9999-12-31)T/;
 
 /** The values at either end of `values` that look like a code, and lie far from all the rest. */
@@ -30,10 +30,15 @@ export function findSentinels(
     counts.set(values[rows[at]], (counts.get(values[rows[at]]) ?? 0) + 1);
   counts.delete(Number.NaN);
   const distinct = Float64Array.from(counts.keys()).sort();
+  // Among prices such as 19 and 4.99, 99.99 is one more.
+  const endsInNine = (value: number): boolean => value > 0 && String(value).endsWith('9');
+  const arePrices =
+    distinct.subarray(0, 100).filter((value) => endsInNine(value) && !isCode(value)).length >
+    Math.min(distinct.length, 100) / 3;
   const isSpike = (value: number): boolean => (counts.get(value) as number) >= 3;
   // Any negative whole number may serve, if it recurs among values that are plainly measurements.
   const isCandidate = (value: number): boolean =>
-    isCode(value)
+    isCode(value) && !(arePrices && value > 0 && value < 1e4)
       ? isSpike(value) || isDate || (Math.abs(value) >= 999 && NINES.test(String(value)))
       : maySignal(value) && isSpike(value) && distinct.length > 10;
   const runOf = (some: Float64Array): number => {

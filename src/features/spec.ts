@@ -24,7 +24,7 @@ export interface NumberEncoding {
   readonly flagsMissing: boolean;
   /** How cells are written, if not as plain numbers. A date without one is of format version 1. */
   readonly format?: CellFormat;
-  /** Words such as `pending`, the bounds `<` and `>`, and units that cannot be converted. */
+  /** Words such as `pending`, the bounds `<`, `>` and `~`, and units that cannot be converted. */
   readonly flags?: readonly string[];
   /** Training had words among the numbers, so a new word counts as missing and is no error. */
   readonly takesWords?: boolean;

@@ -44,6 +44,19 @@ test('numbers with a unit or a currency', async () => {
     (value) => `${value} km/h`,
     (value) => `${value} sq ft`,
     (value) => `${value}°C`,
+    (value) => `${value} L/100km`,
+    (value) => `${value} kg/m^2`,
+    (value) => `${value} miles per hour`,
+    (value) => `${value}e+0 mol`,
+    (value) => `${value} out of 100 points`,
+    (value) => `${value},- €`,
+    (value) => `approx. ${value} kg`,
+    (value) => `${value} ± 3`,
+    (value) => String(value).replace('-', '–'),
+    (value) => String(value).replace(/\d/g, (digit) => '０１２３４５６７８９'[digit]),
+    (value) => `${Math.abs(value)}.00${value < 0 ? '-' : ''}`,
+    (value) => (value > 1000 ? `$${value / 1000}M` : `$${value}K`),
+    (value) => (value > 1000 ? `${value / 1000} kilograms` : `${value} grams`),
     (value) => `USD ${value < 0 ? '-' : ''}${grouped(value, 'en')}`,
     (value) => `${value < 0 ? '-' : ''}R$ ${grouped(value, 'de')}`,
     (value) => `${value < 0 ? '-' : ''}${grouped(value, 'de')} zł`,
@@ -52,6 +65,22 @@ test('numbers with a unit or a currency', async () => {
     (value) => (value > 1000 ? `${value / 1000}K` : String(value)),
   ];
   for (const spell of spellings) await assertTwins(values, Number, Number, spell);
+});
+
+test('amounts in two units', async () => {
+  const values = drawRows(80, 21, (random) => 48 + random.below(36));
+  for (const spell of [
+    (value) => `${Math.floor(value / 12)}'${value % 12 ? `${value % 12}"` : ''}`,
+    (value) => `${Math.floor(value / 12)} ft ${value % 12} in`,
+    (value) => `${Math.floor(value / 16)} lb ${value % 16} oz`,
+  ])
+    await assertTwins(values, Number, Number, spell);
+});
+
+test('bounds in words read as their signs do, with a unit too', async () => {
+  const values = drawRows(80, 22, (random) => random.below(60));
+  const bounded = (low, high) => (value) => (value < 8 ? low : value > 50 ? high : `${value} kg`);
+  await assertTwins(values, Number, bounded('<8 kg', '50+ kg'), bounded('less than 8 kg', '50 or more kg'));
 });
 
 test('mixed units and currencies are never merged in silence', async () => {
@@ -76,7 +105,11 @@ test('names that hold digits stay categories', async () => {
     (n) => `Room ${n}`,
     (n) => `${n}th`,
     (n) => `${n}${'ABCDEF'[n % 6]}`,
+    (n) => `${n}${'AB'[n % 2]}`,
     (n) => `${10 * n}-${10 * n + 9}`,
+    (n) => `(${n}, ${n + 1}]`,
+    (n) => `[${n}, ${n + 1})`,
+    (n) => JSON.stringify({ a: n % 3, b: n % 5 }),
   ]) {
     const model = await fit(
       drawRows(150, 3, (random, at) => ({ x: spell(4 + (at % 15)), y: random.normal() })),
@@ -102,7 +135,7 @@ test('words and bounds among numbers are flags, and the numbers stay numbers', a
 
 test('a spike far from the other values is missing, in a target too, unless the kind is set', async () => {
   const values = drawRows(200, 5, (random) => Math.round(50 + 10 * random.normal()));
-  for (const sentinel of [-999, -200, 9999, -32768]) {
+  for (const sentinel of [-999, -999.25, -200, 9999, -32768]) {
     await assertTwins(
       values,
       Number,
@@ -125,6 +158,7 @@ test('ordinary extremes are no sentinels', async () => {
     (at) => (at % 3 ? -1 : at),
     (at) => Math.min(999, 9 * at),
     (at) => (at % 40) - 20,
+    (at) => [4.99, 9.99, 14.99, 99.99][at % 4],
   ];
   for (const make of columns) {
     const model = await fit(drawRows(200, 6, (random, at) => ({ x: make(at), y: random.normal() })));
@@ -163,6 +197,9 @@ test('dates and times, by the local time that each cell states', async () => {
     (time) => iso(time).replace(/\D/g, ''),
     (time) => `${iso(time)}${time % 2000 ? '-08:00' : '+0930'}`,
     (time) => `${iso(time).replace('T', ' ')} PST`,
+    (time) => iso(time).replaceAll('-', ':').replace('T', ' '),
+    (time) => iso(time).replaceAll(':', '-').replace('T', '_'),
+    (time) => iso(time).split('T').reverse().join(' '),
     (time) => `${iso(time)}+01:00[Europe/Paris]`,
     (time) => new Date(time).toUTCString().replace('GMT', '-0800 (PST)'),
     ...[
@@ -173,6 +210,10 @@ test('dates and times, by the local time that each cell states', async () => {
         `${weekday} ${month} ${day} ${year} ${clock} GMT+0100 (Central European Time)`,
       ([, day, month, year, clock]) => `[${day}/${month}/${year}:${clock} +0200]`,
       ([, day, month, year, clock]) => `${day}${month.toUpperCase()}${year}:${clock}`,
+      ([, day, month, year, clock]) => `${month}  ${day} ${year}  ${clock}`,
+      ([, day, month, year, clock]) => `${day}th of ${month} ${year} ${clock}`,
+      ([, day, month, year, clock]) =>
+        `${day}-${month}-${year} ${clock.slice(0, 2) % 12 || 12}${clock.slice(2).replaceAll(':', '.')}.000 ${clock < '12' ? 'AM' : 'PM'}`,
     ].map((spell) => (time) => spell(parts(time))),
   ];
   for (const spell of spellings) await assertTwins(times, hourly, iso, spell);
@@ -182,8 +223,38 @@ test('dates and times, by the local time that each cell states', async () => {
   for (const spell of [
     (time) => Number(day(time).replaceAll('-', '')),
     (time) => parts(time).slice(1, 4).join(''),
+    (time) => day(time).split('-').reverse().join('. '),
+    (time) => `${day(time)}Z`,
   ])
     await assertTwins(times, (time) => time / 1e8, day, spell);
+});
+
+test('a month, a quarter or a week is its first day, and a date of zeros is missing', async () => {
+  const steps = drawRows(80, 23, (random) => random.below(40));
+  const year = (step) => 2010 + (step >> 2);
+  const month = (step) => two(1 + 3 * (step % 4));
+  const first = (step) => `${year(step)}-${month(step)}-01`;
+  for (const spell of [
+    (step) => `${year(step)}/${month(step)}`,
+    (step) => `${month(step)}/${year(step)}`,
+    (step) => `${year(step)}M${month(step)}`,
+    (step) => `${['Jan', 'Apr', 'Jul', 'Oct'][step % 4]}-${year(step) - 2000}`,
+    (step) => `${year(step)}-Q${1 + (step % 4)}`,
+    (step) => `Q${1 + (step % 4)} ${year(step)}`,
+  ])
+    await assertTwins(steps, Number, first, spell);
+  const model = await fit(steps.map((step) => ({ x: first(step), y: step + 0.5 })));
+  for (const [x, clean] of [
+    ['2015-W01', '2014-12-29'],
+    ['2015-W53-7', '2016-01-03'],
+    ['0000-00-00', null],
+  ])
+    assert.deepEqual(model.predict({ x }), model.predict({ x: clean }));
+});
+
+test('a Unix time that no date can hold is an error in training, and not in the saved file', async () => {
+  const rows = drawRows(40, 24, (_, at) => ({ x: at === 5 ? 1e15 : 1.6e9 + 1e5 * at, y: at / 2 }));
+  await assert.rejects(fit(rows, { columns: { x: 'date' } }), /row 6, .*"1000000000000000" is not a date/);
 });
 
 test('a Date is read in the zone of the training cells, and the year 1 is not 1901', async () => {
@@ -209,11 +280,15 @@ test('times of day and lengths of time', async () => {
   const lengths = [
     (value) => `${clock(3 * value)}:00`,
     (value) => `${Math.floor(value / 43_200)} days ${clock((2 * value) % 86_400)}:00`,
+    (value) => `${Math.floor(value / 43_200)}.${clock((2 * value) % 86_400)}:00`,
+    (value) => clock(value).replace(':', 'h'),
     (value) => `PT${split(value)[0]}H${split(value)[1]}M`,
     (value) => `${split(value)[0]}h ${split(value)[1]}m`,
     (value) => `${split(value)[0]} hours and ${split(value)[1]} minutes`,
   ];
   for (const spell of lengths) await assertTwins(seconds, (value) => value / 60, Number, spell);
+  const songs = await fit(seconds.map((y) => ({ track_length: clock(y), y })));
+  assert.equal(songs.columns[0].kind, 'number');
 });
 
 test("two-digit years follow their column's range, or get a message", async () => {
@@ -247,12 +322,12 @@ test('whole numbers are categories if their name or the target says so, and amou
   const rows = drawRows(2000, 14, (random) => {
     const [zip, a, b, c, age] = [0, 0, 0, 0, 0].map(() => random.below(60));
     const y = effects[a] + Math.sin(b / 6) + effects[age] + 0.3 * random.normal();
-    return { zip: 98_000 + zip, a: 1000 + 7 * a, b, c, age, y };
+    return { zip: 98_000 + zip, a: 1000 + 7 * a, b, c, age, week_no: 1 + random.below(52), y };
   });
   const { columns } = await fit(rows);
   assert.deepEqual(
     columns.map(({ kind }) => kind),
-    ['category', 'category', 'number', 'number', 'number'],
+    ['category', 'category', 'number', 'number', 'number', 'number'],
   );
 });
 
@@ -264,6 +339,12 @@ test('lists of tags', async () => {
   const spellings = [
     ...['|', '; ', ', '].map((sign) => (mask) => tags(mask).join(sign)),
     (mask) => JSON.stringify(tags(mask)),
+    (mask) => `(${quoted(mask).join(', ')},)`,
+    (mask) => `c(${quoted(mask).join(', ')})`,
+    (mask) =>
+      tags(mask)
+        .map((tag) => `#${tag.replace(' ', '')}`)
+        .join(' '),
     (mask) => `[${quoted(mask).join(', ')}]`,
     (mask) => `[${quoted(mask).join(' ')}]`,
     (mask) => `{${tags(mask).join().replace('film noir', '"film noir"')}}`,
@@ -283,6 +364,12 @@ test('vectors as NumPy, PyTorch and PostgreSQL print them', async () => {
     (value) => `[ ${items(value).join('  ').replace('0.5 ', '0.5\n')}]`,
     (value) => items(value).join(' '),
     (value) => `{${items(value)}}`,
+    (value) => `c(${items(value).join(', ')})`,
+    (value) =>
+      `[${items(value)
+        .map((item) => `np.float64(${item})`)
+        .join(', ')}]`,
+    (value) => JSON.stringify([items(value).slice(0, 2), items(value).slice(2)]),
     (value) => `tensor([${items(value).join(', ')}], dtype=torch.float32)`,
   ];
   for (const spell of spellings) await assertTwins(values, Number, items, spell);

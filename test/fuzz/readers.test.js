@@ -10,6 +10,9 @@ import { readArray } from '../../dist/data/arrays/array.js';
 import { openNpy } from '../../dist/data/arrays/npy.js';
 import { NpzArchive } from '../../dist/data/arrays/npz.js';
 import { dateOf } from '../../dist/data/cells/dates.js';
+import { clockOf, durationOf } from '../../dist/data/cells/durations.js';
+import { listOf, vectorOf } from '../../dist/data/cells/lists.js';
+import { boundOf, quantityOf } from '../../dist/data/cells/quantities.js';
 import { readCsvChunks } from '../../dist/data/csv/csv.js';
 import { xlsxOf } from '../support/crafted.js';
 import { fixture, idx, npy } from '../support/files.js';
@@ -164,6 +167,9 @@ const DATES = [
   '2024年1月31日',
   '20141013T000000',
   '29Nov2022',
+  '2020-W53-7',
+  'Q3 2021',
+  '02-Jan-21 10.15.30.000 AM',
   'Tue, 29 Nov 2022 17:03:09 -0500 (EST)',
 ];
 fuzz('dates', DATES, (bytes) => {
@@ -176,3 +182,27 @@ fuzz('dates', DATES, (bytes) => {
     );
   }
 });
+
+fuzz('quantities', ['74 km/h', '$ (1,525.00)', 'R$ 675,-', `5'11"`, 'over 1e-3 kg', '65+'], (bytes) => {
+  for (const decimal of ['.', ',']) {
+    const quantity = quantityOf(boundOf(bytes.toString())?.limit ?? bytes.toString(), decimal);
+    assert.ok(!quantity || (Number.isFinite(quantity.value) && typeof quantity.unit === 'string'));
+  }
+});
+
+fuzz('times', ['1:02:03.5', '-1 day, 23:00:00', 'P1DT5M', '1h 30m', '2.03:00:00', '5.30 p.m.'], (bytes) => {
+  assert.notEqual(Math.abs(durationOf(bytes.toString())), Infinity);
+  const time = clockOf(bytes.toString());
+  assert.ok(!(time < 0 || time > 26 * 3_600_000), String(time));
+});
+
+fuzz(
+  'lists',
+  ['a|b', `['a' 'b c']`, '{a,"b"}', '[[1,2],[3,null]]', 'tensor([1., 2e-3], dtype=x)'],
+  (bytes) => {
+    const text = bytes.toString();
+    assert.ok(listOf(text).every((item) => item !== '' && typeof item !== 'object'));
+    const vector = vectorOf(text);
+    assert.ok(vector === undefined || Array.isArray(vector));
+  },
+);

@@ -29,6 +29,17 @@ const PERSONAL = {
   ref: (random) => `${digits(random, 3)}-${digits(random, 2)}-${digits(random, 4)}`,
   national_id: (random) => Number(digits(random, 9)),
   home: (random) => `${digits(random, 2)} ${name(random)} Street`,
+  patient: (random) => `${name(random)} ${name(random)}`.toUpperCase(),
+  met: (random) => `${['maria', 'john', 'wei', 'olga'][random.below(4)]} ${word(random)}`,
+  name_first: name,
+  copies: (random) => `${word(random)}@example.org; ${word(random)}@example.com`,
+  aliases: (random) => [`${word(random)}@example.org`],
+  either: (random) =>
+    random.below(2) ? `${word(random)}@example.org` : `07${digits(random, 3)} ${digits(random, 6)}`,
+  phone_home: (random) => Number(digits(random, 10)),
+  password: (random) => word(random) + digits(random, 2),
+  wohnort: (random) => `${name(random)}straße ${digits(random, 2)}`,
+  host: (random) => `2001:db8::${digits(random, 4)}:${digits(random, 3)}`,
 };
 
 test('columns that identify a person are left out and named, even where each person has many rows', async () => {
@@ -45,7 +56,10 @@ test('columns that identify a person are left out and named, even where each per
     model.features.features.map((feature) => feature.name),
     ['dose'],
   );
-  assert.match(model.notes.join('\n'), /"name", "seen_by", .* and 5 more identify people, and were left out/);
+  assert.match(
+    model.notes.join('\n'),
+    /"name", "seen_by", .* and 15 more identify people, and were left out/,
+  );
   const files = filesOf(model);
   for (const cell of people.flatMap(Object.values))
     assert.ok(!files.includes(String(cell).toLowerCase()), cell);
@@ -61,6 +75,12 @@ test('columns that only sound personal stay', async () => {
     email: `please send the ${word(random, 1)} report by noon`,
     phone: at % 2 ? 'yes' : 'no',
     city: ['New York', 'San Jose', 'Las Vegas', 'El Paso'][at % 4],
+    place: ['San Jose', 'Santa Maria', 'St. Paul', 'San Luis', 'New York'][at % 5],
+    title: `${name(random)} ${name(random)}`,
+    brand: ['John Deere', 'Tom Ford', 'Michael Kors', 'Hugo Boss', 'Paul Smith'][at % 5],
+    has_first_name: 'YN'[at % 2],
+    company_legal_name: ['Acme Inc', 'Foo Ltd'][at % 2],
+    app_version: `2.0.${at % 3}.${at % 2}`,
     card: ['visa', 'amex'][at % 2],
     y: random.normal(),
   }));

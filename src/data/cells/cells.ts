@@ -9,6 +9,7 @@ const GROUPED = {
   ',': /^[+-]?[1-9]\d{0,2}(?:[.\s'’]\d{3})+(?:,\d*)?$/,
 };
 const ONE_COMMA = /^\D*[1-9]\d{0,2},\d{3}\D*$/;
+const FULL_WIDTH = /[！-～]/g;
 const LONGEST_NUMBER = 400;
 
 /**
@@ -64,8 +65,11 @@ export function parseNumber(cell: string, decimal: DecimalMark = '.'): number {
   if (decimal === '.' && PLAIN_NUMBER.test(cell)) return Number(cell);
   let text = cell
     .trim()
+    .replace(FULL_WIDTH, (character) => character.normalize('NFKC'))
     .replace(/^\((.*)\)$/, '-$1')
-    .replace('−', '-')
+    .replace(/[−–](?=.)/, '-')
+    // Ledgers put the sign last. Without a fraction, `2-` is likelier a grade.
+    .replace(/^([\d.,]+[.,]\d\d)-$/, '-$1')
     .replace(/^([+-]?)\p{Sc}\s?|\s?\p{Sc}$/u, '$1');
   const percent = text.endsWith('%');
   if (percent) text = text.slice(0, -1).trimEnd();
