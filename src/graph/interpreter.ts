@@ -94,7 +94,14 @@ function translate(
       );
     case 'matmul':
     case 'matmulTransposed':
-      return product(value, result, a, b);
+      return matmul(value, result, a, b);
+    case 'rowDots':
+      return fill((row, column) => {
+        let sum = 0;
+        for (let k = 0; k < first.columns; k++)
+          sum += a[row * first.columns + k] * b[column * first.columns + k];
+        return sum;
+      });
     default:
       return elementwise(value, ELEMENTWISE[node.op], result, operands);
   }
@@ -147,7 +154,7 @@ function fold(
   return total;
 }
 
-function product(value: Expression, result: Float64Array, a: Float64Array, b: Float64Array): Instruction {
+function matmul(value: Expression, result: Float64Array, a: Float64Array, b: Float64Array): Instruction {
   const { columns } = value;
   const [left, right] = value.operands;
   const [rowStride, innerStride] = value.node.op === 'matmul' ? [left.columns, 1] : [1, left.columns];

@@ -40,6 +40,9 @@ const STRUCTURAL_ARITY = {
 
 export type StructuralOp = keyof typeof STRUCTURAL_ARITY;
 
+/** `rowDots` is A Bᵀ. Only lowering makes it, so it is never differentiated, stored or exported. */
+export type PlanOp = 'rowDots';
+
 /** What changes from one step to the next, beside the data. `step` counts from 0. */
 export interface Clock {
   readonly seed: number;
@@ -55,12 +58,14 @@ export interface VariableNode {
 }
 
 export type Node =
-  | { readonly op: ElementwiseOp | StructuralOp | 'columnIndex' | 'batchRows' }
+  | { readonly op: ElementwiseOp | StructuralOp | PlanOp | 'columnIndex' | 'batchRows' }
   | { readonly op: 'constant'; readonly values: Float64Array }
   | { readonly op: 'input'; readonly name: string }
   | { readonly op: 'clock'; readonly field: 'step' | 'learningRate' }
   | { readonly op: 'random'; readonly stream: number }
   | VariableNode;
+
+export type Op = Node['op'];
 
 /** Stands for the number of rows in a batch, which is known only when a step runs. */
 export const BATCH = -1;
@@ -70,6 +75,10 @@ export interface Shape {
   readonly columns: number;
 }
 
+export function isStructural(op: string): op is StructuralOp {
+  return Object.hasOwn(STRUCTURAL_ARITY, op);
+}
+
 export function isElementwise(op: string): op is ElementwiseOp {
   return Object.hasOwn(ELEMENTWISE, op);
 }
@@ -77,7 +86,7 @@ export function isElementwise(op: string): op is ElementwiseOp {
 /** How many operands a primitive takes. A leaf, or a name that is no primitive, gives undefined. */
 export function arityOf(op: string): number | undefined {
   if (isElementwise(op)) return ELEMENTWISE[op].length;
-  return Object.hasOwn(STRUCTURAL_ARITY, op) ? STRUCTURAL_ARITY[op as StructuralOp] : undefined;
+  return isStructural(op) ? STRUCTURAL_ARITY[op] : undefined;
 }
 
 export function sameShape(a: Shape, b: Shape): boolean {

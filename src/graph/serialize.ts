@@ -5,6 +5,7 @@ import {
   arityOf,
   BATCH,
   type ElementwiseOp,
+  type Op,
   type Shape,
   type StructuralOp,
   sameShape,
@@ -29,6 +30,29 @@ export interface StoredGraph {
   readonly variables: readonly Variable[];
 }
 
+type ValuesOf = (name: string) => Float32Array | undefined;
+
+type LeafReader = (stored: StoredNode, valuesOf: ValuesOf) => Tensor | undefined;
+
+/** How to read each node that `apply` does not make. One with no reader cannot be stored. */
+const READERS: Record<Exclude<Op, ElementwiseOp | StructuralOp>, LeafReader | undefined> = {
+  input: ({ name = '', columns }) => input(name, columns),
+  constant: ({ value }) => scalar(Number(value)),
+  columnIndex: ({ columns }) => columnIndex(columns),
+  variable: ({ name = '', rows, columns }, valuesOf) => {
+    const values = valuesOf(name);
+    return values?.length === rows * columns ? variable(name, { rows, columns }, values) : undefined;
+  },
+  random: undefined,
+  clock: undefined,
+  batchRows: undefined,
+  rowDots: undefined,
+};
+
+function readerOf(op: string): LeafReader | undefined {
+  return Object.hasOwn(READERS, op) ? READERS[op as keyof typeof READERS] : undefined;
+}
+
 /** A prediction graph as JSON and named tensors, so that it runs without the code that built it. */
 export function serializeGraph(output: Tensor): StoredGraph {
   // What `load` would refuse must never be trained or saved.
@@ -43,7 +67,8 @@ export function serializeGraph(output: Tensor): StoredGraph {
       ? variable(`constant.${at}`, original, Float32Array.from(original.node.values))
       : original;
     const { node, rows, columns } = value;
-    if (node.op === 'random' || node.op === 'clock' || node.op === 'batchRows' || mixesRows(value)) {
+    const isStorable = arityOf(node.op) !== undefined || readerOf(node.op) !== undefined;
+    if (!isStorable || mixesRows(value)) {
       throw new UsageError(
         'A prediction must depend on its own row alone. Use noise and batch statistics only where scope.training is true.',
       );
@@ -58,10 +83,7 @@ export function serializeGraph(output: Tensor): StoredGraph {
 }
 
 /** The inverse of `serializeGraph`. `valuesOf` looks a stored tensor up by name. */
-export function parseGraph(
-  nodes: readonly StoredNode[],
-  valuesOf: (name: string) => Float32Array | undefined,
-): Tensor {
+export function parseGraph(nodes: readonly StoredNode[], valuesOf: ValuesOf): Tensor {
   const built: Tensor[] = [];
   for (const stored of nodes) {
     const operands = (stored.operands ?? []).map((at) => built[at]);
@@ -82,19 +104,10 @@ function mixesRows(value: Tensor): boolean {
   return value.rows !== BATCH && value.operands.some((operand) => operand.rows === BATCH);
 }
 
-function parseNode(
-  stored: StoredNode,
-  operands: Tensor[],
-  valuesOf: (name: string) => Float32Array | undefined,
-): Tensor | undefined {
-  const { op, name = '', rows, columns } = stored;
-  if (op === 'input') return input(name, columns);
-  if (op === 'constant') return scalar(Number(stored.value));
-  if (op === 'columnIndex') return columnIndex(columns);
-  if (op === 'variable') {
-    const values = valuesOf(name);
-    return values?.length === rows * columns ? variable(name, stored, values) : undefined;
-  }
+function parseNode(stored: StoredNode, operands: Tensor[], valuesOf: ValuesOf): Tensor | undefined {
+  const { op } = stored;
+  const read = readerOf(op);
+  if (read) return read(stored, valuesOf);
   if (operands.length !== arityOf(op)) return undefined;
   try {
     return op === 'broadcast'

@@ -27,6 +27,7 @@ export function resultShape(op: ElementwiseOp | StructuralOp, operands: readonly
       demand(a.rows === b.rows, 'both need the same number of rows');
       return { rows: b.rows, columns: b.columns };
     default: {
+      op satisfies ElementwiseOp;
       const common = (sizes: number[]): number => {
         const size = sizes.find((other) => other !== 1) ?? 1;
         demand(

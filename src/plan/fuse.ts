@@ -1,7 +1,8 @@
 import { type Shape, sameShape, topologicalSort } from '../graph/primitives.js';
 import type { Tensor, Variable } from '../graph/tensor.js';
 import { type Capabilities, Lowering } from './lower.js';
-import { isProduct, isReduction, type Kernel, type Plan, readsOf, wholeOperands, writesOf } from './plan.js';
+import { type Kernel, type Plan, readsOf, wholeOperands, writesOf } from './plan.js';
+import { isMatmul, isReduction } from './roles.js';
 import { copyOf, Staging } from './stage.js';
 
 /** A kernel with this many values takes no more, since compilers limit a function's depth and its locals. */
@@ -61,7 +62,7 @@ class Fusion {
       else for (const operand of value.operands) if (!sameShape(operand, value)) inMemory.add(operand);
     }
     for (const value of order) {
-      if (isProduct(value) || value.node.op === 'transpose')
+      if (isMatmul(value) || value.node.op === 'transpose')
         this.#homes.set(value, this.#append(value, value));
       else if (inMemory.has(value)) this.#place(value);
     }
@@ -103,7 +104,7 @@ class Fusion {
       at >= earliest &&
       computed.size < FULL_KERNEL &&
       sameShape(its, shape) &&
-      (!source || (!reduces && at === earliest && isProduct(source)));
+      (!source || (!reduces && at === earliest && isMatmul(source)));
     const found = this.kernels.findIndex(fits);
     const home = found >= 0 ? found : this.#append(shape);
     for (const member of members) {

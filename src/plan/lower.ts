@@ -1,8 +1,8 @@
 import { Interpreter } from '../graph/interpreter.js';
 import { isElementwise, sameShape, topologicalSort } from '../graph/primitives.js';
 import { apply, SCALAR, scalar, select, Tensor } from '../graph/tensor.js';
-
-import { type DotsPreference, ROW_DOTS } from './plan.js';
+import type { DotsPreference } from './plan.js';
+import { hasRole, type OpWith } from './roles.js';
 
 /** What lowering needs to know of a backend. */
 export interface Capabilities {
@@ -25,7 +25,7 @@ const TANH_SERIES = [2 / 15, -1 / 3, 1];
  * Primitives that exist for their derivative or their name, in terms of those that backends implement.
  * `exp` is for a power that may be too large for float32, and is then only divided by.
  */
-const EXPANSIONS: Partial<Record<string, (x: Tensor, exp: (x: Tensor) => Tensor) => Tensor>> = {
+const EXPANSIONS: Record<OpWith<'expanded'>, (x: Tensor, exp: (x: Tensor) => Tensor) => Tensor> = {
   detach: (x) => x,
   sigmoid: (x, exp) => scalar(1).div(exp(x.neg()).add(1)),
   softplus: (x) => {
@@ -66,13 +66,14 @@ export class Lowering {
   #rewrite(value: Tensor): Tensor {
     const { node } = value;
     const operands = value.operands.map((operand) => this.#lowered.get(operand) as Tensor);
-    const expand = EXPANSIONS[node.op];
-    if (expand) return this.of(expand(operands[0], this.#exp));
+    if (hasRole(node.op, 'expanded')) return this.of(EXPANSIONS[node.op](operands[0], this.#exp));
     if (node.op === 'columnIndex') return this.#intern(folded(value));
     if (node.op === 'transpose' && operands[0].node.op === 'transpose') return operands[0].operands[0];
     const rebuilt = new Tensor(node, operands, value);
     if (node.op === 'matmul' && this.#prefersDots?.(rebuilt)) {
-      return this.#intern(new Tensor(ROW_DOTS, [operands[0], this.of(operands[1].transpose())], value));
+      return this.#intern(
+        new Tensor({ op: 'rowDots' }, [operands[0], this.of(operands[1].transpose())], value),
+      );
     }
     if (!isElementwise(node.op)) return this.#intern(rebuilt, value);
 

@@ -1,5 +1,6 @@
 import type { Shape } from '../graph/primitives.js';
 import type { Tensor } from '../graph/tensor.js';
+import { isMatmul } from './roles.js';
 
 /** Writes `value` to the buffer of `target`: its own, or that of the variable that it updates. */
 export interface Store {
@@ -13,7 +14,7 @@ export interface Store {
  */
 export interface Kernel {
   readonly shape: Shape;
-  /** A `matmul`, `matmulTransposed` or `transpose`. Its operands are buffers, or sparse inputs. */
+  /** A matmul of any kind, or a `transpose`. Its operands are buffers, or sparse inputs. */
   readonly source?: Tensor;
   /** Elementwise values, `take`s and random numbers that are worked out here. All else is loaded. */
   readonly computed: Set<Tensor>;
@@ -37,19 +38,8 @@ export interface Plan {
   readonly results: ReadonlyMap<Tensor, Tensor>;
 }
 
-/** A `matmul` whose second operand is stored transposed. Only a backend that asks for it meets one. */
-export const ROW_DOTS = { op: 'matmul', rightTransposed: true } as const;
-
-/** Whether a `matmul` is better done as dot products of rows. */
+/** Whether a `matmul` is better done as `rowDots`. Only a backend that has such a preference meets one. */
 export type DotsPreference = (product: Tensor) => boolean;
-
-export function isProduct({ node }: Tensor): boolean {
-  return node.op === 'matmul' || node.op === 'matmulTransposed';
-}
-
-export function isReduction({ node }: Tensor): boolean {
-  return node.op === 'rowSum' || node.op === 'rowMax';
-}
 
 /** What a kernel's elementwise part loads: buffers, uniforms and inputs. */
 export function loadsOf({ source, computed, reductions, stores }: Kernel): Set<Tensor> {
@@ -69,5 +59,5 @@ export function writesOf({ reductions, stores }: Kernel): Tensor[] {
 /** The operands that are read as whole matrices, rather than at the cell being computed. */
 export function wholeOperands(value: Tensor): readonly Tensor[] {
   if (value.node.op === 'take') return value.operands.slice(0, 1);
-  return isProduct(value) || value.node.op === 'transpose' ? value.operands : [];
+  return isMatmul(value) || value.node.op === 'transpose' ? value.operands : [];
 }

@@ -1,6 +1,7 @@
 import { isElementwise, sameShape, topologicalSort } from '../graph/primitives.js';
 import { SCALAR, Tensor } from '../graph/tensor.js';
-import { isProduct, wholeOperands } from './plan.js';
+import { wholeOperands } from './plan.js';
+import { isMatmul } from './roles.js';
 
 /** A lowered graph in which all that must lie in a buffer can: inputs and scalars get copies where needed. */
 export class Staging {
@@ -15,7 +16,7 @@ export class Staging {
     const staysSparse = (input: Tensor): boolean =>
       !roots.includes(input) &&
       order.every((user) =>
-        user.operands.every((used, at) => used !== input || (at === 0 && isProduct(user))),
+        user.operands.every((used, at) => used !== input || (at === 0 && isMatmul(user))),
       );
     this.sparseInputs = new Set(
       order

@@ -1,13 +1,28 @@
 import { rowsOf } from '../../graph/interpreter.js';
 import type { Tensor } from '../../graph/tensor.js';
-import { isProduct, type Kernel, type Plan } from '../../plan/plan.js';
+import type { Kernel, Plan } from '../../plan/plan.js';
+import { isMatmul, type OpWith, opOf } from '../../plan/roles.js';
 import { PANEL } from './arena.js';
 import type { Features } from './features.js';
 import { WIDEST_STRIP } from './kernels/sparse.js';
 
 // Rough cycles on a recent x64 core. They only choose between ways to get the same result.
 
-const CYCLES_PER_VECTOR: Partial<Record<string, number>> = {
+/** About one instruction, of which a core runs several a cycle. */
+const CHEAP = 0.3;
+
+const CYCLES_PER_VECTOR: Record<OpWith<'cell'>, number> = {
+  broadcast: CHEAP,
+  neg: CHEAP,
+  abs: CHEAP,
+  floor: CHEAP,
+  add: CHEAP,
+  sub: CHEAP,
+  mul: CHEAP,
+  max: CHEAP,
+  greater: CHEAP,
+  equal: CHEAP,
+  select: CHEAP,
   exp: 6,
   log: 10,
   div: 3,
@@ -17,7 +32,7 @@ const CYCLES_PER_VECTOR: Partial<Record<string, number>> = {
 };
 
 export function mapCost({ lanes }: Features, kernel: Kernel, batchRows: number): number {
-  const work = [...kernel.computed].reduce((sum, { node }) => sum + (CYCLES_PER_VECTOR[node.op] ?? 0.3), 0);
+  const work = [...kernel.computed].reduce((sum, value) => sum + CYCLES_PER_VECTOR[opOf(value, 'cell')], 0);
   const perRow = Math.ceil(kernel.shape.columns / lanes) * (work + kernel.stores.length);
   return rowsOf(kernel.shape, batchRows) * (perRow + 4 + 4 * kernel.reductions.length);
 }
@@ -40,7 +55,7 @@ export function denseCost({ lanes }: Features, { lines, depth, width }: ProductS
 
 /** The number of terms in each of a product's sums. */
 function depthOf({ node, operands: [left] }: Tensor, batchRows: number): number {
-  return node.op === 'matmul' ? left.columns : rowsOf(left, batchRows);
+  return node.op === 'matmulTransposed' ? rowsOf(left, batchRows) : left.columns;
 }
 
 export function dotsCost({ lanes }: Features, { lines, depth, width }: ProductSize): number {
@@ -68,7 +83,7 @@ export function prefersDots(
 export function roughCost(features: Features, { kernels }: Plan, batchRows: number): number {
   return kernels.reduce((sum, kernel) => {
     const { source, shape } = kernel;
-    const depth = source && isProduct(source) ? depthOf(source, batchRows) : 0;
+    const depth = source && isMatmul(source) ? depthOf(source, batchRows) : 0;
     const size = { lines: rowsOf(shape, batchRows), depth, width: shape.columns };
     return sum + denseCost(features, size) + mapCost(features, kernel, batchRows);
   }, 0);

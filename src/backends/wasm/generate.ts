@@ -24,6 +24,7 @@ import { allocateLists } from './kernels/lists.js';
 import { allocateTeam, defineTeam, type TeamLayout } from './kernels/team.js';
 import { layOut } from './layouts.js';
 import { methodsOf } from './methods.js';
+import { formOf } from './multipliers/multiplier.js';
 import type { Repertoire } from './repertoire.js';
 import type { Method, Task, Zeros } from './task.js';
 
@@ -167,7 +168,7 @@ function sparseFeed(context: Context, product: Tensor, entries: number): SparseF
   const lists = context.arena.stateful(() =>
     allocateLists(context, lines, entries, context.layoutOf(right).rowBytes),
   );
-  const list = product.node.op === 'matmul' ? listRows : (context.repertoire.listColumns as Lister);
+  const list = formOf(product).transposed ? (context.repertoire.listColumns as Lister) : listRows;
   return { name: nameOf(left), lists, list };
 }
 

@@ -1,6 +1,7 @@
 import { rowsOf } from '../../graph/interpreter.js';
 import type { Tensor } from '../../graph/tensor.js';
-import { isProduct, type Plan, ROW_DOTS, wholeOperands } from '../../plan/plan.js';
+import { type Plan, wholeOperands } from '../../plan/plan.js';
+import { isMatmul } from '../../plan/roles.js';
 import { type Arena, type Layout, PANEL } from './arena.js';
 
 /** Gives each of a plan's buffers its place. */
@@ -24,12 +25,8 @@ export function layOut(
 /** The buffers whose rows must be contiguous, since something walks or indexes along them. */
 function readByRow({ kernels }: Plan): Set<Tensor> {
   const users = kernels.flatMap(({ source, computed }) => [
-    ...(source && isProduct(source) ? [source] : []),
+    ...(source && isMatmul(source) ? [source] : []),
     ...computed,
   ]);
-  return new Set(
-    users.flatMap((user) =>
-      wholeOperands(user).slice(0, user.node.op === 'matmul' && user.node !== ROW_DOTS ? 1 : 2),
-    ),
-  );
+  return new Set(users.flatMap((user) => wholeOperands(user).slice(0, user.node.op === 'matmul' ? 1 : 2)));
 }

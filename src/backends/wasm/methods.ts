@@ -1,6 +1,7 @@
 import { BATCH } from '../../graph/primitives.js';
 import type { Tensor } from '../../graph/tensor.js';
-import { isProduct, type Kernel, readsOf, writesOf } from '../../plan/plan.js';
+import { type Kernel, readsOf, writesOf } from '../../plan/plan.js';
+import { isMatmul } from '../../plan/roles.js';
 import { columnOffset, FLOAT } from './arena.js';
 import { forBlocks } from './blocks.js';
 import { mapCost, transposeCost } from './costs.js';
@@ -17,7 +18,7 @@ import { type Method, ROW_GRAIN, type Task } from './task.js';
 /** Generates every way to run a kernel. `inputLists` hold a product's left side that is a sparse input. */
 export function methodsOf(context: Context, kernel: Kernel, name: string, inputLists?: Lists): Method[] {
   const { source } = kernel;
-  if (source && isProduct(source)) {
+  if (source && isMatmul(source)) {
     const multipliers = inputLists
       ? [inputMultiplier(context, formOf(source), inputLists)]
       : context.repertoire.multipliers(context, source);

@@ -1,5 +1,4 @@
 import type { Tensor } from '../../graph/tensor.js';
-import { ROW_DOTS } from '../../plan/plan.js';
 import { PANEL } from './arena.js';
 import { listColumns } from './column-feed.js';
 import { prefersDots } from './costs.js';
@@ -39,7 +38,7 @@ export const TRAINING_REPERTOIRE: Repertoire = {
       const bytes = product.columns <= PANEL && context.bytesOf(left);
       return bytes ? [runMultiplier(context, form, bytes)] : [];
     };
-    if (product.node === ROW_DOTS) return [dotMultiplier(context, direct), ...byRuns(direct)];
+    if (product.node.op === 'rowDots') return [dotMultiplier(context, direct), ...byRuns(direct)];
     if (!transposed) return denseAndSparse(context, direct);
     const inGroups = (inner: Multiplier): Multiplier => grouped(context, inner, groupCount(context, product));
     // A column sum is all ones on the left, and an outer product of single rows is all epilogue.

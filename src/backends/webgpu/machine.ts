@@ -3,7 +3,8 @@ import { rowsOf } from '../../graph/interpreter.js';
 import { isVariable } from '../../graph/leaves.js';
 import type { Clock } from '../../graph/primitives.js';
 import type { Tensor } from '../../graph/tensor.js';
-import { isProduct, type Plan } from '../../plan/plan.js';
+import type { Plan } from '../../plan/plan.js';
+import { isMatmul } from '../../plan/roles.js';
 import type { Batch } from '../backend.js';
 import { Banks, type Place, tooLarge, upload, WORD } from './banks.js';
 import { COMPUTE_STAGE, type Device, USAGE } from './device.js';
@@ -200,7 +201,7 @@ function stepsPerSubmission(
   capacity: number,
 ): number {
   const work = kernels.reduce((total, { shape, source, computed }) => {
-    const isDense = source && isProduct(source) && !sparseInputs.has(source.operands[0]);
+    const isDense = source && isMatmul(source) && !sparseInputs.has(source.operands[0]);
     const terms = isDense ? rowsOf(source.operands[1], capacity) : 1;
     return total + rowsOf(shape, capacity) * shape.columns * (terms + computed.size);
   }, 0);

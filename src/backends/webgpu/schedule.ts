@@ -1,6 +1,7 @@
 import { rowsOf } from '../../graph/interpreter.js';
 import type { Tensor } from '../../graph/tensor.js';
-import { isProduct, type Kernel, loadsOf, type Plan, readsOf, writesOf } from '../../plan/plan.js';
+import { type Kernel, loadsOf, type Plan, readsOf, writesOf } from '../../plan/plan.js';
+import { isMatmul } from '../../plan/roles.js';
 
 /** What a range of workgroups does: one product, or kernels that stay within their rows, one after another. */
 export interface Task {
@@ -56,7 +57,7 @@ export function schedule(plan: Plan, capacity: number): Schedule {
 }
 
 function staysInRows({ source }: Kernel, { sparseInputs }: Plan, capacity: number): boolean {
-  if (!source || !isProduct(source) || sparseInputs.has(source.operands[0])) return true;
+  if (!source || !isMatmul(source) || sparseInputs.has(source.operands[0])) return true;
   const depth = rowsOf(source.operands[1], capacity);
   return source.node.op === 'matmul' && depth <= SMALL_DEPTH && depth * source.columns <= SMALL_VALUES;
 }

@@ -1,7 +1,7 @@
 // Each primitive of a prediction graph as ONNX nodes, on float32 tensors of two axes.
 
 import { UsageError } from '../../core/errors.js';
-import { BATCH, type ElementwiseOp, type Node, sameShape, topologicalSort } from '../../graph/primitives.js';
+import { BATCH, type Op, sameShape, topologicalSort } from '../../graph/primitives.js';
 import { SCALAR, type Tensor } from '../../graph/tensor.js';
 import type { OnnxBuilder, Value } from './builder.js';
 
@@ -23,7 +23,7 @@ const RENAMED = {
   div: 'Div',
   matmul: 'MatMul',
   transpose: 'Transpose',
-} satisfies Partial<Record<Node['op'] | ElementwiseOp, string>>;
+} satisfies Partial<Record<Op, string>>;
 
 /** Adds the nodes from the encoded rows `x` to `output`. */
 export function lowerGraph(onnx: OnnxBuilder, output: Tensor, x: Value): Value {
@@ -86,6 +86,7 @@ function lower(onnx: OnnxBuilder, value: Tensor, x: Value, nameOf: (operand: Ten
     case 'batchRows':
     case 'clock':
     case 'random':
+    case 'rowDots':
       throw new UsageError(`${node.op} belongs to training, and cannot be exported.`);
     default:
       return onnx.node(RENAMED[node.op], inputs);

@@ -1,7 +1,8 @@
-import type { ElementwiseOp } from '../../../graph/primitives.js';
+import type { Op } from '../../../graph/primitives.js';
 import type { Tensor } from '../../../graph/tensor.js';
 import { isConstant } from '../../../plan/lower.js';
 import type { Kernel } from '../../../plan/plan.js';
+import { opOf } from '../../../plan/roles.js';
 import { f32x4, type Vec, v128 } from '../assembler/values.js';
 import type { LaneMath, Lanes } from './lanes.js';
 
@@ -15,7 +16,10 @@ export interface CellSources {
 
 const SIGN_BIT = 1 << 31;
 
-const INSTRUCTIONS: Partial<Record<ElementwiseOp, (...operands: Vec[]) => Vec>> = {
+type Instruction = (...operands: Vec[]) => Vec;
+
+/** The operations that are one instruction. `compute` has a case for each of the others. */
+const INSTRUCTIONS = {
   floor: f32x4.floor,
   sqrt: f32x4.sqrt,
   add: f32x4.add,
@@ -23,9 +27,9 @@ const INSTRUCTIONS: Partial<Record<ElementwiseOp, (...operands: Vec[]) => Vec>> 
   mul: f32x4.mul,
   div: f32x4.div,
   max: f32x4.pmax,
-};
+} satisfies Partial<Record<Op, Instruction>>;
 
-const COMPARISONS: Partial<Record<string, (...operands: Vec[]) => Vec>> = {
+const COMPARISONS: Partial<Record<Op, Instruction>> = {
   greater: f32x4.gt,
   equal: f32x4.eq,
 };
@@ -48,7 +52,7 @@ export function cellEmitter(kernel: Kernel, math: LaneMath, sources: CellSources
   };
 
   const compute = (value: Tensor): Lanes => {
-    const { op } = value.node;
+    const op = opOf(value, 'cell');
     const [a, b, c] = value.operands;
     const product = value.operands.find(
       (operand) => operand.node.op === 'mul' && kernel.computed.has(operand),
@@ -86,10 +90,7 @@ export function cellEmitter(kernel: Kernel, math: LaneMath, sources: CellSources
         return sources.take(a, math.map(f32x4.floor, bounded));
       }
       default:
-        return math.map(
-          INSTRUCTIONS[op as ElementwiseOp] as (...operands: Vec[]) => Vec,
-          ...value.operands.map(lanesOf),
-        );
+        return math.map(INSTRUCTIONS[op], ...value.operands.map(lanesOf));
     }
   };
 

@@ -1,5 +1,6 @@
 import type { Tensor } from '../../../graph/tensor.js';
 import type { Kernel } from '../../../plan/plan.js';
+import { type OpWith, opOf } from '../../../plan/roles.js';
 import { FLOAT, PANEL_BYTES, roundUp } from '../arena.js';
 import type { Callable, FunctionBuilder, Local } from '../assembler/function.js';
 import { at, storeFirstLane } from '../assembler/memory.js';
@@ -89,9 +90,13 @@ export function paddedWidth(context: Context, columns: number): number {
   return roundUp(columns, context.lanes) * FLOAT;
 }
 
+const REDUCTIONS: Record<OpWith<'reduction'>, Pick<Accumulator, 'identity' | 'combine'>> = {
+  rowSum: { identity: 0, combine: f32x4.add },
+  rowMax: { identity: Number.NEGATIVE_INFINITY, combine: f32x4.pmax },
+};
+
 function accumulator(fn: FunctionBuilder, math: LaneMath, reduction: Tensor): Accumulator {
-  const isSum = reduction.node.op === 'rowSum';
-  const identity = isSum ? 0 : Number.NEGATIVE_INFINITY;
+  const { identity, combine } = REDUCTIONS[opOf(reduction, 'reduction')];
   const totals = math.float(identity).map((start) => fn.let(start));
-  return { reduction, identity, combine: isSum ? f32x4.add : f32x4.pmax, totals };
+  return { reduction, identity, combine, totals };
 }

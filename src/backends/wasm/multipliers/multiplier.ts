@@ -1,5 +1,6 @@
 import { rowsOf } from '../../../graph/interpreter.js';
 import type { Tensor } from '../../../graph/tensor.js';
+import { type OpWith, opOf } from '../../../plan/roles.js';
 import type { FunctionBuilder } from '../assembler/function.js';
 import { type Int, int } from '../assembler/values.js';
 import type { Block } from '../blocks.js';
@@ -54,8 +55,15 @@ export interface Multiplier {
   cost(conditions: Conditions): number;
 }
 
-export function formOf({ node, operands: [left, right] }: Tensor): Form {
-  return { left, right, transposed: node.op === 'matmulTransposed' };
+const TRANSPOSES_LEFT: Record<OpWith<'matmul'>, boolean> = {
+  matmul: false,
+  matmulTransposed: true,
+  rowDots: false,
+};
+
+export function formOf(matmul: Tensor): Form {
+  const [left, right] = matmul.operands;
+  return { left, right, transposed: TRANSPOSES_LEFT[opOf(matmul, 'matmul')] };
 }
 
 export function sizeOf({ left, right, transposed }: Form, batchRows: number): ProductSize {

@@ -1,10 +1,11 @@
 import { COUNTER_STRIDE, MIX_MULTIPLIERS, MIX_SHIFTS } from '../../../core/random.js';
 import type { Tensor } from '../../../graph/tensor.js';
 import type { Kernel } from '../../../plan/plan.js';
+import { type OpWith, opOf } from '../../../plan/roles.js';
 import { type Context, cell, slot } from './context.js';
 
 /** The elementwise primitives that are left after lowering. */
-const FORMULAS: Record<string, (...operands: string[]) => string> = {
+const FORMULAS: Record<Exclude<OpWith<'cell'>, 'random' | 'take'>, (...operands: string[]) => string> = {
   broadcast: (x) => x,
   neg: (x) => `-${x}`,
   abs: (x) => `abs(${x})`,
@@ -70,11 +71,13 @@ export function cellCode(
   };
   const use = (value: Tensor): string =>
     names.get(value) ?? define(value, cell(context, value, 'row', 'column'));
-  const formula = ({ node, operands, columns }: Tensor): string => {
+  const formula = (value: Tensor): string => {
+    const { node, operands, columns } = value;
     if (node.op === 'random') {
       return `randomUnit(${slot(context.slots.ofStream(node.stream))}, row * ${columns}u + column)`;
     }
-    if (node.op !== 'take') return FORMULAS[node.op](...operands.map(use));
+    const op = opOf(value, 'cell') as Exclude<OpWith<'cell'>, 'random'>;
+    if (op !== 'take') return FORMULAS[op](...operands.map(use));
     const [table, index] = operands;
     return cell(context, table, 'row', `min(u32(max(${use(index)}, 0.0)), ${table.columns - 1}u)`);
   };

@@ -1,6 +1,7 @@
 import { BATCH, type Shape } from '../../../graph/primitives.js';
 import type { Tensor } from '../../../graph/tensor.js';
 import type { Plan } from '../../../plan/plan.js';
+import { opOf } from '../../../plan/roles.js';
 import { type InputMatrices, nameOf } from '../../backend.js';
 import type { Place } from '../banks.js';
 import { denseRows, holdsBytes, rowNumbers } from '../parcels.js';
@@ -37,6 +38,17 @@ export function slot(index: number): string {
 
 export function rowCount({ slots }: Context, { rows }: Shape): string {
   return rows === BATCH ? slot(slots.rows) : `${rows}u`;
+}
+
+export function transposesLeft(matmul: Tensor): boolean {
+  switch (opOf(matmul, 'matmul')) {
+    case 'matmul':
+      return false;
+    case 'matmulTransposed':
+      return true;
+    case 'rowDots':
+      throw new Error('The plan has rowDots, which this backend never asks for.');
+  }
 }
 
 /** One cell of a buffer, a uniform or a dense input. A single row or column is spread. */

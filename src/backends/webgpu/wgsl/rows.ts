@@ -1,13 +1,19 @@
 import { rowsOf } from '../../../graph/interpreter.js';
 import type { Tensor } from '../../../graph/tensor.js';
 import type { Kernel } from '../../../plan/plan.js';
+import { type OpWith, opOf } from '../../../plan/roles.js';
 import { nameOf } from '../../backend.js';
 import { sparseLines } from '../parcels.js';
 import { cellCode } from './cells.js';
-import { type Context, cell, lines, rowCount, slot, type TaskCode } from './context.js';
+import { type Context, cell, lines, rowCount, slot, type TaskCode, transposesLeft } from './context.js';
 
 /** Terms of a sum that are written out. Drivers leave a loop to wait for each term's loads in turn. */
 const UNROLLED = 32;
+
+const REDUCTIONS: Record<OpWith<'reduction'>, (total: string, value: string) => string> = {
+  rowSum: (total, value) => `${total} + ${value}`,
+  rowMax: (total, value) => `max(${total}, ${value})`,
+};
 
 /** Kernels that stay within their rows. A row belongs to some lanes of one workgroup, which meet between kernels. */
 export function rowProgram(context: Context, kernels: readonly Kernel[]): TaskCode {
@@ -26,7 +32,7 @@ export function rowProgram(context: Context, kernels: readonly Kernel[]): TaskCo
 function pass(context: Context, kernel: Kernel, lanes: number): string {
   const { source, reductions, shape } = kernel;
   const combine = (at: number, value: string): string =>
-    reductions[at].node.op === 'rowSum' ? `total${at} + ${value}` : `max(total${at}, ${value})`;
+    REDUCTIONS[opOf(reductions[at], 'reduction')](`total${at}`, value);
   // A lane starts from its first value, since WGSL has no infinity to start a maximum from.
   const reduce = (value: string, at: number): string =>
     `total${at} = select(${combine(at, value)}, ${value}, column == lane);`;
@@ -57,7 +63,7 @@ function sourceCode(context: Context, source: Tensor): string {
   if (source.node.op === 'transpose') return `let source = ${cell(context, left, 'column', 'row')};`;
   if (!context.plan.sparseInputs.has(left)) return denseSum(context, left, right);
   const name = nameOf(left);
-  const byColumn = source.node.op === 'matmulTransposed';
+  const byColumn = transposesLeft(source);
   const bounds = context.slots.ofParcel(`${source.node.op} of ${name}`, sparseLines(name, byColumn));
   return `var source = 0.0;
     for (var entry = feed[${slot(bounds)} + row]; entry < feed[${slot(bounds)} + row + 1u]; entry += 2u) {

@@ -2,7 +2,7 @@ import { rowsOf } from '../../../graph/interpreter.js';
 import type { Tensor } from '../../../graph/tensor.js';
 import type { Kernel } from '../../../plan/plan.js';
 import { cellCode } from './cells.js';
-import { type Context, cell, lines, rowCount, type TaskCode } from './context.js';
+import { type Context, cell, lines, rowCount, type TaskCode, transposesLeft } from './context.js';
 import { slabDepth, slabOf } from './slabs.js';
 import { type Tiling, tilingFor } from './tiling.js';
 
@@ -16,7 +16,7 @@ export function tiledProduct(context: Context, kernel: Kernel): TaskCode {
   const across = Math.ceil(product.columns / size);
   const parts = threads / side ** 2;
   const turns = Math.ceil(Math.min(slabDepth(tiling), rowsOf(right, context.capacity)) / parts);
-  const isPlain = product.node.op === 'matmul';
+  const isPlain = !transposesLeft(product);
   const leftSlab = slabOf(tiling, {
     name: 'left',
     first: 'top',
