@@ -1,18 +1,10 @@
 import type { Tensor } from '../../graph/tensor.js';
-import { FLOAT, type Layout } from './arena.js';
+import { FLOAT } from './arena.js';
 import { at, load } from './assembler/memory.js';
-import { type Context, rowCount, shareOf, times } from './kernels/context.js';
+import { type ByteRows, type Context, rowCount, shareOf, times } from './kernels/context.js';
 import { inputPrefetcher } from './kernels/prefetch.js';
 import { inputRowStart } from './kernels/row.js';
 import { ROW_GRAIN, type Task } from './task.js';
-
-/** A batch of bytes, gathered but not widened: a quarter of the size of the floats that it stands in for. */
-export interface ByteRows extends Layout {
-  readonly scale: number;
-  /** The address of the float that each byte stands for. */
-  readonly values: number;
-  readonly gather: Task;
-}
 
 /** A stand-in for `value`, if that is an input of bytes, as it is or times a number. */
 export function byteRows(context: Context, value: Tensor): ByteRows | undefined {

@@ -34,7 +34,7 @@ export class Conductor {
     this.#methods = generated.methods.map(([first]) => first);
     if (generated.team.members === 1) return;
     this.#team = new Team(generated.team, { module, memory }, { post, finish });
-    if (!generated.feedsAhead) this.#trial = generated.context.repertoire.soloTrial?.(generated.work);
+    if (!generated.feedsAhead) this.#trial = generated.repertoire.soloTrial?.(generated.work);
   }
 
   /** One step, on a batch that is already in memory. `errand` is done while the team works, or not at all. */

@@ -8,7 +8,7 @@ import { at, load } from './assembler/memory.js';
 import { ModuleBuilder } from './assembler/module.js';
 import type { Int } from './assembler/values.js';
 import { ROOM } from './blocks.js';
-import { type ByteRows, byteRows } from './byte-rows.js';
+import { byteRows } from './byte-rows.js';
 import { roughCost } from './costs.js';
 import type { Features } from './features.js';
 import {
@@ -19,7 +19,7 @@ import {
   type SparseFeed,
   type Storage,
 } from './feed.js';
-import { type Context, capacityOf, times } from './kernels/context.js';
+import { type ByteRows, type Context, capacityOf, times } from './kernels/context.js';
 import { allocateLists } from './kernels/lists.js';
 import { allocateTeam, defineTeam, type TeamLayout } from './kernels/team.js';
 import { layOut } from './layouts.js';
@@ -46,6 +46,7 @@ export interface Generated {
   readonly bytes: Uint8Array<ArrayBuffer>;
   readonly memory: WebAssembly.MemoryDescriptor;
   readonly context: Context;
+  readonly repertoire: Repertoire;
   /** For each kernel. */
   readonly methods: readonly (readonly Method[])[];
   /** A phase is the address of positions in this list, ended by -1. */
@@ -78,7 +79,7 @@ export function sizeTeam(plan: Plan, specification: Specification): { work: numb
 }
 
 export function generate(plan: Plan, specification: Specification): Generated {
-  const { capacity, storage, resident } = specification;
+  const { capacity, storage, resident, repertoire } = specification;
   const arena = new Arena();
   const randoms = plan.kernels
     .flatMap(({ computed }) => [...computed])
@@ -114,8 +115,14 @@ export function generate(plan: Plan, specification: Specification): Generated {
   const methods = plan.kernels.map((kernel, position) => {
     const { source } = kernel;
     const isSparse = source && plan.sparseInputs.has(source.operands[0]);
-    if (isSparse) sparseFeeds.push(sparseFeed(context, source, specification.entryCapacity));
-    return methodsOf(context, kernel, `kernel ${position}`, isSparse ? sparseFeeds.at(-1)?.lists : undefined);
+    if (isSparse) sparseFeeds.push(sparseFeed(context, source, specification));
+    return methodsOf(
+      context,
+      repertoire,
+      kernel,
+      `kernel ${position}`,
+      isSparse ? sparseFeeds.at(-1)?.lists : undefined,
+    );
   });
   const tasks = [...new Set(methods.flat(2))];
   const phaseTable = arena.allocate(8 * tasks.length);
@@ -150,6 +157,7 @@ export function generate(plan: Plan, specification: Specification): Generated {
     bytes,
     memory,
     context,
+    repertoire,
     methods,
     tasks,
     phaseTable,
@@ -162,13 +170,17 @@ export function generate(plan: Plan, specification: Specification): Generated {
   };
 }
 
-function sparseFeed(context: Context, product: Tensor, entries: number): SparseFeed {
+function sparseFeed(
+  context: Context,
+  product: Tensor,
+  { entryCapacity, repertoire }: Specification,
+): SparseFeed {
   const [left, right] = product.operands;
   const lines = capacityOf(context, product.rows);
   const lists = context.arena.stateful(() =>
-    allocateLists(context, lines, entries, context.layoutOf(right).rowBytes),
+    allocateLists(context, lines, entryCapacity, context.layoutOf(right).rowBytes),
   );
-  const list = formOf(product).transposed ? (context.repertoire.listColumns as Lister) : listRows;
+  const list = formOf(product).transposed ? (repertoire.listColumns as Lister) : listRows;
   return { name: nameOf(left), lists, list };
 }
 

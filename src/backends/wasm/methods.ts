@@ -13,15 +13,22 @@ import { transposeBlock } from './kernels/transpose.js';
 import { formOf } from './multipliers/multiplier.js';
 import { inputMultiplier } from './multipliers/sparse.js';
 import { productMethod } from './product.js';
+import type { Repertoire } from './repertoire.js';
 import { type Method, ROW_GRAIN, type Task } from './task.js';
 
 /** Generates every way to run a kernel. `inputLists` hold a product's left side that is a sparse input. */
-export function methodsOf(context: Context, kernel: Kernel, name: string, inputLists?: Lists): Method[] {
+export function methodsOf(
+  context: Context,
+  repertoire: Repertoire,
+  kernel: Kernel,
+  name: string,
+  inputLists?: Lists,
+): Method[] {
   const { source } = kernel;
   if (source && isMatmul(source)) {
     const multipliers = inputLists
       ? [inputMultiplier(context, formOf(source), inputLists)]
-      : context.repertoire.multipliers(context, source);
+      : repertoire.multipliers(context, source);
     return multipliers.map((multiplier) => productMethod(context, kernel, name, multiplier));
   }
   const task = source ? transposeTask(context, source, name) : mapTask(context, kernel, name);

@@ -5,14 +5,21 @@ import type { FunctionBuilder } from '../assembler/function.js';
 import { at, load } from '../assembler/memory.js';
 import type { ModuleBuilder } from '../assembler/module.js';
 import { f32x4, type Int, int, type Vec } from '../assembler/values.js';
-import type { ByteRows } from '../byte-rows.js';
 import type { Features } from '../features.js';
-import type { Repertoire } from '../repertoire.js';
+import type { Task } from '../task.js';
 
 /** Where the rows of a dense input lie, unpadded. The address itself is in memory, at `pointer`. */
 export interface InputSource {
   readonly pointer: number;
   readonly bytesPerValue: 1 | 4;
+}
+
+/** A batch of bytes, gathered but not widened: a quarter of the size of the floats that it stands in for. */
+export interface ByteRows extends Layout {
+  readonly scale: number;
+  /** The address of the float that each byte stands for. */
+  readonly values: number;
+  readonly gather: Task;
 }
 
 /** What every kernel generator builds on. */
@@ -21,7 +28,6 @@ export interface Context extends Features {
   readonly capacity: number;
   /** False in prediction, where every thread can keep all of the weights in its cache. */
   readonly weightsChange: boolean;
-  readonly repertoire: Repertoire;
   readonly module: ModuleBuilder;
   readonly arena: Arena;
   /** The address of the current batch's row count. */

@@ -4,9 +4,8 @@ import { type OpWith, opOf } from '../../../plan/roles.js';
 import type { FunctionBuilder } from '../assembler/function.js';
 import { type Int, int } from '../assembler/values.js';
 import type { Block } from '../blocks.js';
-import type { ByteRows } from '../byte-rows.js';
 import type { ProductSize } from '../costs.js';
-import { type Context, capacityOf } from '../kernels/context.js';
+import { type ByteRows, type Context, capacityOf } from '../kernels/context.js';
 import type { Conditions, Task, Zeros } from '../task.js';
 
 /** A product as the kernels see it: single values of `left` times vectors of `right`. */

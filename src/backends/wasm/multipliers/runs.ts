@@ -1,7 +1,6 @@
 import { CACHE_LINE, FLOAT, PANEL, roundUp } from '../arena.js';
 import { BLOCK_BYTES } from '../blocks.js';
-import type { ByteRows } from '../byte-rows.js';
-import type { Context } from '../kernels/context.js';
+import type { ByteRows, Context } from '../kernels/context.js';
 import { MASK_BYTES, MASK_TERMS, masker } from '../kernels/masks.js';
 import { runBlock, WIDEST_RUN_TILE } from '../kernels/runs.js';
 import { transposeBlock } from '../kernels/transpose.js';
