@@ -28,7 +28,7 @@ export interface CompileOptions {
 }
 
 /** What a backend may do on the calling thread while its other threads start on a step. */
-export interface Meanwhile {
+export interface HostWork {
   /** The batch of the next call, to be fetched. It is from the same data, and no larger. */
   readonly next?: Batch;
   work(): void;
@@ -36,7 +36,7 @@ export interface Meanwhile {
 
 /** A compiled program with its own copy of the variables. It adapts to each batch's size and storage. */
 export interface Executable {
-  run(batch: Batch, clock: Clock, meanwhile?: Meanwhile): void;
+  run(batch: Batch, clock: Clock, hostWork?: HostWork): void;
   /** Does ahead, in steps, what a first `run` on this batch would do all at once. */
   prepare?(batch: Batch): Steps<void>;
   /** Set while enough steps are queued; it resolves when there is room for more. A CPU backend has none. */

@@ -4,7 +4,7 @@ import { DataError } from '../core/errors.js';
 import { copyRow, type Matrix } from '../core/matrix.js';
 import type { FeatureSpec } from '../features/spec.js';
 import { Interpreter } from '../graph/interpreter.js';
-import { topologicalSort } from '../graph/primitives.js';
+import { topologicalSort, ZERO_CLOCK } from '../graph/primitives.js';
 import { parseGraph, type StoredNode } from '../graph/serialize.js';
 import type { Tensor } from '../graph/tensor.js';
 import { logitsOf } from '../model/evaluate.js';
@@ -35,24 +35,23 @@ function open({ features, targets, graph, tensors }: EmbeddedModel): Predict {
   const output = parseGraph(graph, (name) => decodeFloats(tensors[name]));
   const reader = new InputReader(features);
   const network = { predict: interpret(output, features.width) };
-  const answer = predictionDecoder(targets);
+  const decode = predictionDecoder(targets);
   return (input) => {
     const inputs = reader.read(input);
-    return decodePredictions(inputs, logitsOf(network, output.columns, inputs.matrix), answer);
+    return decodePredictions(inputs, logitsOf(network, output.columns, inputs.matrix), decode);
   };
 }
 
 function interpret(output: Tensor, width: number): (x: Matrix) => Float32Array {
   const interpreter = new Interpreter([output], 1);
   const inputs = topologicalSort([output]).filter(({ node }) => node.op === 'input');
-  const clock = { seed: 0, step: 0, learningRate: 0 };
   return (x) => {
     if (x.columns !== width && x.rows > 0)
       throw new DataError(`The rows have ${x.columns} values each, but the model takes ${width}.`);
     const results = new Float32Array(x.rows * output.columns);
     for (let row = 0; row < x.rows; row++) {
       for (const input of inputs) copyRow(x, row, interpreter.valuesOf(input), 0);
-      interpreter.run(1, clock);
+      interpreter.run(1, ZERO_CLOCK);
       results.set(interpreter.valuesOf(output), row * output.columns);
     }
     return results;

@@ -1,30 +1,27 @@
 import { host } from '#host';
-import type { Executable } from '../backends/backend.js';
 import { chooseImmediateBackend } from '../backends/choose.js';
 import { runAsync } from '../core/steps.js';
-import { input, isVariable } from '../graph/leaves.js';
-import { BATCH, topologicalSort } from '../graph/primitives.js';
-import type { Tensor } from '../graph/tensor.js';
+import { input } from '../graph/leaves.js';
+import { BATCH } from '../graph/primitives.js';
 import { ratio } from '../metrics/scores.js';
 import { oneHot } from '../nn/labels.js';
 import { LOSSES_BY_TASK } from '../recipe/resolve-recipe.js';
 import { outputCount } from '../targets/spec.js';
-import { batches } from '../training/batches.js';
+import { ForwardPass, largestBatch } from '../training/forward-pass.js';
 import { Predictor } from '../training/predictor.js';
-import { QueuedPredictor } from '../training/queued-predictor.js';
 import { buildLoss, type Learner, toLogits } from './build-learner.js';
 import type { TrainOptions } from './options.js';
 import type { Problem } from './prepare.js';
 import { Scorer, type ValidationResult } from './scorer.js';
 
-/** Scores a trainer's current weights on the held-out rows, by the loss that it trains on. */
+/** Scores a trainer's current weights on the validation rows, by the loss that it trains on. */
 export class Validator {
   readonly #problem: Problem;
   readonly #trainer: Learner;
-  readonly #predictor: Predictor | QueuedPredictor;
+  readonly #predictor: Predictor | ForwardPass;
   readonly #scorer: Scorer;
   /** The usual losses come with the metrics. Any other is compiled. */
-  readonly #ownLoss: { readonly losses: Tensor; readonly executable: Executable } | undefined;
+  readonly #ownLoss: ForwardPass | undefined;
 
   constructor(problem: Problem, trainer: Learner, options: TrainOptions) {
     const { recipe, targets, data, split } = problem;
@@ -33,8 +30,9 @@ export class Validator {
     this.#problem = problem;
     this.#trainer = trainer;
     const logits = toLogits(output, recipe, targets.task);
+    // Each wait for a queued backend is slow, so its batches are large.
     this.#predictor = backend.isQueued
-      ? new QueuedPredictor(logits, backend)
+      ? new ForwardPass(logits, backend, largestBatch(logits))
       : new Predictor(logits, { backend, threads });
     this.#scorer = new Scorer(problem, split.validation);
     if (recipe.loss === LOSSES_BY_TASK[targets.task][0]) return;
@@ -44,51 +42,39 @@ export class Validator {
       rows: BATCH,
       columns: 1,
     });
-    this.#ownLoss = {
-      losses,
-      executable: chooseImmediateBackend(backend).compile(
-        { outputs: [losses], updates: new Map() },
-        { threads },
-      ),
-    };
+    this.#ownLoss = new ForwardPass(losses, chooseImmediateBackend(backend), recipe.batchSize, threads);
   }
 
   async assess(): Promise<ValidationResult> {
     const { recipe, targets, data, split } = this.#problem;
-    if (this.#predictor instanceof Predictor)
-      await runAsync(this.#predictor.prepare(data.x, split.validation));
-    this.#predictor.refresh();
+    const predictor = this.#predictor;
+    if (predictor instanceof Predictor) await runAsync(predictor.prepare(data.x, split.validation));
+    predictor.refresh();
     await host.nextTurn();
-    const values = await this.#predictor.predict(data.x, split.validation);
+    const values =
+      predictor instanceof Predictor
+        ? predictor.predict(data.x, split.validation)
+        : await predictor.runQueued({ x: data.x }, split.validation);
     const logits = { rows: split.validation.length, columns: outputCount(targets), values };
     const result = this.#scorer.assess(logits, recipe.calibrate);
     if (!this.#ownLoss) return result;
-    const loss = this.#meanLoss(this.#ownLoss.losses, this.#ownLoss.executable);
+    const loss = this.#meanLoss(this.#ownLoss);
     return { ...result, score: { ...result.score, loss } };
   }
 
   release(): void {
     this.#predictor.release();
-    this.#ownLoss?.executable.release();
+    this.#ownLoss?.release();
   }
 
-  #meanLoss(losses: Tensor, executable: Executable): number {
-    const {
-      recipe: { batchSize },
-      split: { validation: rows },
-    } = this.#problem;
-    for (const weight of topologicalSort([losses]).filter(isVariable))
-      executable.write(weight, weight.node.values);
-    const values = new Float32Array(Math.min(batchSize, rows.length));
+  #meanLoss(pass: ForwardPass): number {
+    pass.refresh();
+    const losses = pass.run(this.#trainer.data, this.#problem.split.validation);
     let [total, weight] = [0, 0];
-    for (const batch of batches(this.#trainer.data, { batchSize, rows, epoch: 0, shuffle: false })) {
-      executable.run(batch, { seed: 0, step: 0, learningRate: 0 });
-      executable.read(losses, values);
-      for (let at = 0; at < batch.rows; at++) {
-        const rowWeight = this.#scorer.weights?.[batch.start + at] ?? 1;
-        total += rowWeight * values[at];
-        weight += rowWeight;
-      }
+    for (let at = 0; at < losses.length; at++) {
+      const rowWeight = this.#scorer.weights?.[at] ?? 1;
+      total += rowWeight * losses[at];
+      weight += rowWeight;
     }
     return ratio(total, weight);
   }

@@ -50,6 +50,9 @@ export interface Clock {
   readonly learningRate: number;
 }
 
+/** For a graph that does not read the clock, such as a prediction. */
+export const ZERO_CLOCK: Clock = { seed: 0, step: 0, learningRate: 0 };
+
 export interface VariableNode {
   readonly op: 'variable';
   readonly name: string;

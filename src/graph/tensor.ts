@@ -9,6 +9,7 @@ import {
   sameShape,
   topologicalSort,
   type VariableNode,
+  ZERO_CLOCK,
 } from './primitives.js';
 import { resultShape } from './shapes.js';
 
@@ -153,7 +154,7 @@ export class Tensor implements Shape {
       throw new UsageError('This tensor is part of a training step, so it has no values outside of one.');
     }
     const interpreter = new Interpreter([this], 0);
-    interpreter.run(0, { seed: 0, step: 0, learningRate: 0 });
+    interpreter.run(0, ZERO_CLOCK);
     const values = interpreter.valuesOf(this);
     return Array.from({ length: this.rows }, (_, row) => [
       ...values.subarray(row * this.columns, (row + 1) * this.columns),

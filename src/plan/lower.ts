@@ -1,5 +1,5 @@
 import { Interpreter } from '../graph/interpreter.js';
-import { isElementwise, sameShape, topologicalSort } from '../graph/primitives.js';
+import { isElementwise, sameShape, topologicalSort, ZERO_CLOCK } from '../graph/primitives.js';
 import { apply, SCALAR, scalar, select, Tensor } from '../graph/tensor.js';
 import type { DotsPreference } from './plan.js';
 import { hasRole, type OpWith } from './roles.js';
@@ -118,7 +118,7 @@ export function isConstant({ node }: Tensor, number: number): boolean {
 
 function folded(value: Tensor): Tensor {
   const interpreter = new Interpreter([value], 0);
-  interpreter.run(0, { seed: 0, step: 0, learningRate: 0 });
+  interpreter.run(0, ZERO_CLOCK);
   return new Tensor({ op: 'constant', values: interpreter.valuesOf(value) }, [], value);
 }
 

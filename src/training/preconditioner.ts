@@ -1,8 +1,8 @@
 import type { Backend, InputMatrices } from '../backends/backend.js';
 import { isSparse, type SparseMatrix } from '../core/matrix.js';
 import { input } from '../graph/leaves.js';
+import { ZERO_CLOCK } from '../graph/primitives.js';
 import type { Tensor } from '../graph/tensor.js';
-import { STILL } from './predictor.js';
 
 /** A rough estimate serves as well as an exact one. */
 const SAMPLE_ROWS = 4096;
@@ -40,7 +40,7 @@ export async function choosePreconditioner(
   const scaled = inputs(input('x', width));
   const outputs = [scaled.matmulTransposed(scaled).div(count), scaled.mean('column')];
   const executable = backend.compile({ outputs, updates: new Map() }, { threads: 1 });
-  executable.run({ data: { x }, order, start: 0, rows: count }, STILL);
+  executable.run({ data: { x }, order, start: 0, rows: count }, ZERO_CLOCK);
   await executable.settle();
   const [products, means] = outputs.map((output) => {
     const values = new Float32Array(output.rows * output.columns);

@@ -8,8 +8,8 @@ import {
   type Batch,
   countEntries,
   type Executable,
+  type HostWork,
   type InputMatrices,
-  type Meanwhile,
   nameOf,
   type Program,
   tensorsOf,
@@ -55,9 +55,9 @@ export class WasmExecutable implements Executable {
       !!options.repertoire.listColumns || tensors.every(({ node }) => node.op !== 'matmulTransposed');
   }
 
-  run(batch: Batch, clock: Clock, meanwhile?: Meanwhile): void {
+  run(batch: Batch, clock: Clock, hostWork?: HostWork): void {
     if (!this.#isReadyFor(batch)) runSync(this.prepare(batch));
-    (this.#fallback ?? this.#machine)?.run(batch, clock, meanwhile);
+    (this.#fallback ?? this.#machine)?.run(batch, clock, hostWork);
   }
 
   *prepare(batch: Batch): Steps<void> {

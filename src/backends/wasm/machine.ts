@@ -7,7 +7,7 @@ import type { Clock } from '../../graph/primitives.js';
 import type { Tensor } from '../../graph/tensor.js';
 import type { Plan } from '../../plan/plan.js';
 import { uniformEvaluator } from '../../plan/uniforms.js';
-import { type Batch, countEntries, type Meanwhile, nameOf, sourceRow } from '../backend.js';
+import { type Batch, countEntries, type HostWork, nameOf, sourceRow } from '../backend.js';
 import { sampleDensity, transfer } from './buffers.js';
 import { Conductor } from './conductor.js';
 import { feedDense, type Heap } from './feed.js';
@@ -70,14 +70,14 @@ export class Machine {
     this.#fillMemory();
   }
 
-  run(batch: Batch, clock: Clock, meanwhile?: Meanwhile): void {
+  run(batch: Batch, clock: Clock, hostWork?: HostWork): void {
     const conductor = this.#conductor;
     // A first step is the one that the self-check replays, so nothing else may change in it.
     const errand =
-      meanwhile && this.generated.feedsAhead && this.#batchRows > 0
+      hostWork && this.generated.feedsAhead && this.#batchRows > 0
         ? (): void => {
-            if (meanwhile.next) this.#feedDense(meanwhile.next);
-            meanwhile.work();
+            if (hostWork.next) this.#feedDense(hostWork.next);
+            hostWork.work();
           }
         : undefined;
     this.#feed(batch);
