@@ -1,5 +1,6 @@
 import { copyRow, isSparse, type Matrix, type SparseMatrix } from '../../core/matrix.js';
 import { type Batch, sourceRow } from '../backend.js';
+import type { SparseLayout } from '../sparse-batch.js';
 import { CACHE_LINE, FLOAT } from './arena.js';
 import type { InputSource } from './kernels/context.js';
 import type { Lists } from './kernels/lists.js';
@@ -22,11 +23,12 @@ export interface DenseFeed extends InputSource {
 export interface SparseFeed {
   readonly name: string;
   readonly lists: Lists;
+  readonly layout: SparseLayout;
   readonly list: Lister;
 }
 
 /** Lists a batch's entries by row, or by column. */
-export type Lister = (heap: Heap, lists: Lists, matrix: SparseMatrix, batch: Batch) => void;
+export type Lister = (heap: Heap, layout: SparseLayout, matrix: SparseMatrix, batch: Batch) => void;
 
 export type Storage = 'bytes' | 'floats' | 'sparse';
 
@@ -59,22 +61,5 @@ export function feedDense(heap: Heap, feed: DenseFeed, room: number, batch: Batc
     for (let column = 0; column < touched; column += CACHE_LINE / FLOAT)
       target[to] = matrix.values[row * columns + column];
     copyRow(matrix, row, target, to);
-  }
-}
-
-export function listRows({ words, floats }: Heap, lists: Lists, matrix: SparseMatrix, batch: Batch): void {
-  const { offsets, indices, values } = matrix;
-  const { rightRowBytes } = lists;
-  const bounds = lists.bounds / 4;
-  const distance = lists.valueDistance / 4;
-  let next = lists.entries / 4;
-  for (let at = 0; at < batch.rows; at++) {
-    const row = sourceRow(batch, at);
-    words[bounds + 2 * at] = next * 4;
-    for (let entry = offsets[row], end = offsets[row + 1]; entry < end; entry++, next++) {
-      words[next] = indices[entry] * rightRowBytes;
-      floats[next + distance] = values[entry];
-    }
-    words[bounds + 2 * at + 1] = next * 4;
   }
 }

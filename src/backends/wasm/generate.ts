@@ -2,6 +2,7 @@ import { host } from '#host';
 import type { Tensor } from '../../graph/tensor.js';
 import type { Plan } from '../../plan/plan.js';
 import { type InputMatrices, nameOf } from '../backend.js';
+import { writeCsr } from '../sparse-batch.js';
 import { Arena, type Layout, PANEL } from './arena.js';
 import type { Callable, FunctionBuilder } from './assembler/function.js';
 import { at, load } from './assembler/memory.js';
@@ -11,16 +12,9 @@ import { ROOM } from './blocks.js';
 import { byteRows } from './byte-rows.js';
 import { roughCost } from './costs.js';
 import type { Features } from './features.js';
-import {
-  bytesPerValue,
-  type DenseFeed,
-  type Lister,
-  listRows,
-  type SparseFeed,
-  type Storage,
-} from './feed.js';
+import { bytesPerValue, type DenseFeed, type Lister, type SparseFeed, type Storage } from './feed.js';
 import { type ByteRows, type Context, capacityOf, times } from './kernels/context.js';
-import { allocateLists } from './kernels/lists.js';
+import { allocateLists, layoutOfLists } from './kernels/lists.js';
 import { allocateTeam, defineTeam, type TeamLayout } from './kernels/team.js';
 import { layOut } from './layouts.js';
 import { methodsOf } from './methods.js';
@@ -180,8 +174,8 @@ function sparseFeed(
   const lists = context.arena.stateful(() =>
     allocateLists(context, lines, entryCapacity, context.layoutOf(right).rowBytes),
   );
-  const list = formOf(product).transposed ? (repertoire.listColumns as Lister) : listRows;
-  return { name: nameOf(left), lists, list };
+  const list = formOf(product).transposed ? (repertoire.listColumns as Lister) : writeCsr;
+  return { name: nameOf(left), lists, layout: layoutOfLists(lists), list };
 }
 
 /** `(phase, share, shares, scratch)`: runs one share of each of a phase's tasks. */

@@ -136,8 +136,8 @@ export class Machine {
       this.#fed = undefined;
       for (const { pointer, rooms } of denseFeeds) this.heap.words[pointer / 4] = rooms[this.#room];
     }
-    for (const { name, lists, list } of sparseFeeds)
-      list(this.heap, lists, batch.data[name] as SparseMatrix, batch);
+    for (const { name, layout, list } of sparseFeeds)
+      list(this.heap, layout, batch.data[name] as SparseMatrix, batch);
   }
 
   #feedDense(batch: Batch): void {

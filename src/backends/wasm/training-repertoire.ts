@@ -1,6 +1,6 @@
 import type { Tensor } from '../../graph/tensor.js';
+import { writeCsc } from '../sparse-batch.js';
 import { PANEL } from './arena.js';
-import { listColumns } from './column-feed.js';
 import { prefersDots } from './costs.js';
 import { type Storage, storageOf } from './feed.js';
 import { capacityOf } from './kernels/context.js';
@@ -27,7 +27,7 @@ export const TRAINING_REPERTOIRE: Repertoire = {
       return !isStoredAs('sparse', left) && prefersDots(features, product, rows, isBytes);
     },
 
-  listColumns,
+  listColumns: writeCsc,
 
   soloTrial: (cost) => (cost < MAX_COST_ALONE ? new SoloTrial() : undefined),
 

@@ -1,5 +1,6 @@
 import { copyRow, isSparse, type Matrix, type SparseMatrix } from '../../core/matrix.js';
 import { type Batch, countEntries, sourceRow } from '../backend.js';
+import { type SparseLayout, writeCsc, writeCsr } from '../sparse-batch.js';
 import { WORD } from './banks.js';
 
 /** Views of the bytes that go to the device with a submission. */
@@ -49,29 +50,17 @@ export function sparseLines(name: string, byColumn: boolean): Parcel {
   const lineCount = (batch: Batch): number => (byColumn ? batch.data[name].columns : batch.rows);
   return {
     size: (batch) => lineCount(batch) + 1 + 2 * countEntries(batch.data[name] as SparseMatrix, batch),
-    // A counting sort, in which each line's end serves first as its size and then as its cursor.
-    pack: (batch, { words, floats }, start) => {
-      const { offsets, indices, values } = batch.data[name] as SparseMatrix;
-      const ends = words.subarray(start + 1, start + 1 + lineCount(batch)).fill(0);
-      for (let at = 0; at < batch.rows; at++) {
-        const row = sourceRow(batch, at);
-        for (let entry = offsets[row]; entry < offsets[row + 1]; entry++)
-          ends[byColumn ? indices[entry] : at] += 2;
-      }
-      words[start] = start + 1 + ends.length;
-      for (let line = 0, next = words[start]; line < ends.length; line++) {
-        const size = ends[line];
-        ends[line] = next;
-        next += size;
-      }
-      for (let at = 0; at < batch.rows; at++) {
-        const row = sourceRow(batch, at);
-        for (let entry = offsets[row]; entry < offsets[row + 1]; entry++) {
-          const line = byColumn ? indices[entry] : at;
-          words[ends[line]++] = byColumn ? at : indices[entry];
-          floats[ends[line]++] = values[entry];
-        }
-      }
+    pack: (batch, feed, start) => {
+      const layout: SparseLayout = {
+        pointers: start,
+        pointerStride: 1,
+        pointerShift: 0,
+        entries: start + lineCount(batch) + 1,
+        entryStride: 2,
+        indexScale: 1,
+        valueDistance: 1,
+      };
+      (byColumn ? writeCsc : writeCsr)(feed, layout, batch.data[name] as SparseMatrix, batch);
     },
   };
 }

@@ -1,3 +1,4 @@
+import type { SparseLayout } from '../../sparse-batch.js';
 import { FLOAT } from '../arena.js';
 import { type Context, times } from './context.js';
 
@@ -24,4 +25,16 @@ export function allocateLists(
   const bounds = arena.allocate(lines * BOUNDS_BYTES);
   const [entries, values] = times(2, () => arena.allocate(count * FLOAT));
   return { bounds, entries, valueDistance: values - entries, rightRowBytes };
+}
+
+export function layoutOfLists({ bounds, entries, valueDistance, rightRowBytes }: Lists): SparseLayout {
+  return {
+    pointers: bounds >>> 2,
+    pointerStride: 2,
+    pointerShift: 2,
+    entries: entries >>> 2,
+    entryStride: 1,
+    indexScale: rightRowBytes,
+    valueDistance: valueDistance >>> 2,
+  };
 }
