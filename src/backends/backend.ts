@@ -77,7 +77,7 @@ export function countEntries({ offsets }: SparseMatrix, batch: Batch): number {
   return count;
 }
 
-/** The key of an input in a `InputMatrices`. */
+/** The key of an input in an `InputMatrices`. */
 export function nameOf({ node }: Tensor): string {
   return (node as { name: string }).name;
 }

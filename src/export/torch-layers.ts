@@ -17,7 +17,7 @@ export interface TorchLayer {
 export type StateDict = ReadonlyMap<string, StoredTensor>;
 
 /** Layers that change nothing in prediction, on flat rows. */
-const IDLE = ['Dropout', 'AlphaDropout', 'Flatten', 'Identity'];
+const NO_OPS = ['Dropout', 'AlphaDropout', 'Flatten', 'Identity'];
 
 /** Each gives undefined for settings that it cannot match. */
 const ACTIVATIONS: Record<string, (x: Tensor, settings: string) => Tensor | undefined> = {
@@ -33,9 +33,9 @@ const ACTIVATIONS: Record<string, (x: Tensor, settings: string) => Tensor | unde
   },
 };
 
-const KINDS = ['Linear', ...Object.keys(ACTIVATIONS), ...IDLE];
+const KINDS = ['Linear', ...Object.keys(ACTIVATIONS), ...NO_OPS];
 
-/** Reads `str(network)`. Idle layers are left out. */
+/** Reads `str(network)`. Layers that change nothing are left out. */
 export function parseLayers(printed: string): TorchLayer[] {
   const [first, ...lines] = printed.trim().split('\n');
   if (first !== 'Sequential(') throw unsupported(first);
@@ -44,7 +44,7 @@ export function parseLayers(printed: string): TorchLayer[] {
     if (!KINDS.includes(kind) && !kind?.endsWith('Softmax')) throw unsupported(line.trim());
     return { name, kind, settings };
   });
-  return layers.filter(({ kind }) => !IDLE.includes(kind));
+  return layers.filter(({ kind }) => !NO_OPS.includes(kind));
 }
 
 /** The width of the rows that the layers take. */

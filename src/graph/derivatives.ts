@@ -3,7 +3,7 @@ import type { ElementwiseOp, StructuralOp } from './primitives.js';
 import { apply, scalar, select, type Tensor } from './tensor.js';
 
 /**
- * GivenHyperparameters `g`, the loss's gradient with respect to a primitive's result `y`, its gradient with respect to
+ * Given `g`, the loss's gradient with respect to a primitive's result `y`, its gradient with respect to
  * each operand. An operand with no entry gets none. Reverse mode sums over what was broadcast.
  */
 type Derivative = (g: Tensor, y: Tensor, ...operands: Tensor[]) => (Tensor | undefined)[];

@@ -114,7 +114,7 @@ export class Tensor implements Shape {
     return apply('matmul', this, other);
   }
 
-  /** The product of this tensor's transpose and `other`. */
+  /** The matrix product of this tensor's transpose and `other`. */
   matmulTransposed(other: Tensor): Tensor {
     return apply('matmulTransposed', this, other);
   }

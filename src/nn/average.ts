@@ -6,7 +6,7 @@ import type { Layer } from './scope.js';
 const memberOutputs = new WeakMap<Tensor, readonly Tensor[]>();
 
 /**
- * The mean output of several networks, each with its own starting weights and noise, even if they are the same
+ * An ensemble: the mean output of several networks, each with its own starting weights and noise, even if they are the same
  * function. Their parameters are named `member0.…`, `member1.…`. Train them with `forEachMember(loss)`.
  */
 export function average(...networks: readonly Layer[]): Layer {
@@ -20,7 +20,7 @@ export function average(...networks: readonly Layer[]): Layer {
 }
 
 /**
- * GivenHyperparameters the output of `average`, the mean of the members' own losses. A loss on their mean would let them lean
+ * Given the output of `average`, the mean of the members' own losses. A loss on their mean would let them lean
  * on each other, like one wider network; apart, they make different mistakes, which cancel.
  */
 export function forEachMember(loss: Loss): Loss {

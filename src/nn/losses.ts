@@ -22,7 +22,7 @@ export function softmaxCrossEntropy(logits: Tensor, labels: Labels, options: Los
   return reduce(negativeLikelihood(logSoftmax(logits), labelRows(labels, logits)), options);
 }
 
-/** -Σ_j y_j ln p_j, from probabilities. GivenHyperparameters a softmax, it works from the logits, and stays finite. */
+/** -Σ_j y_j ln p_j, from probabilities. Given a softmax, it works from the logits, and stays finite. */
 export function crossEntropy(probabilities: Tensor, labels: Labels, options: LossOptions = {}): Tensor {
   const y = labelRows(labels, probabilities);
   const source = squashedFrom(probabilities);
@@ -37,7 +37,7 @@ export function sigmoidCrossEntropy(logits: Tensor, targets: Tensor, options: Lo
   return reduce(softplus(logits).sub(targets.mul(logits)).mean('row'), options);
 }
 
-/** The mean over columns of -(y ln a + (1 - y) ln(1 - a)). GivenHyperparameters a sigmoid, it works from the logits. */
+/** The mean over columns of -(y ln a + (1 - y) ln(1 - a)). Given a sigmoid, it works from the logits. */
 export function binaryCrossEntropy(
   probabilities: Tensor,
   targets: Tensor,

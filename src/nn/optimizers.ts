@@ -39,14 +39,14 @@ export interface SgdOptions {
 /** Gradient descent: v = momentum · v + g; w -= lr · v. */
 export function sgd(options: SgdOptions = {}): Optimizer {
   checkOptionNames('sgd', options, ['learningRate', 'momentum', 'weightDecay']);
-  const { learningRate: rate = 0.01, momentum = 0, weightDecay = 0 } = options;
+  const { momentum = 0, weightDecay = 0 } = options;
   checkFraction('momentum', momentum);
   return {
-    schedule: toSchedule(rate),
+    schedule: toSchedule(options.learningRate, 0.01),
     state: momentum > 0 ? ['velocity'] : [],
     update: ({ weight, gradient, state, learningRate }) => {
-      const pull = penalised(gradient, weight, weightDecay);
-      const velocity = momentum > 0 ? state.velocity.mul(momentum).add(pull) : pull;
+      const direction = withL2Penalty(gradient, weight, weightDecay);
+      const velocity = momentum > 0 ? state.velocity.mul(momentum).add(direction) : direction;
       return { weight: weight.sub(velocity.mul(learningRate)), state: { velocity } };
     },
   };
@@ -77,17 +77,17 @@ export function adam(options: AdamOptions = {}): Optimizer {
     'epsilonConvention',
     'weightDecay',
   ]);
-  const { learningRate: rate = 0.001, beta1 = 0.9, beta2 = 0.999, epsilon = 1e-8 } = options;
+  const { beta1 = 0.9, beta2 = 0.999, epsilon = 1e-8 } = options;
   const { epsilonConvention = 'paper', weightDecay = 0 } = options;
   checkFraction('beta1', beta1);
   checkFraction('beta2', beta2);
   checkNotNegative('epsilon', epsilon);
   checkChoice('epsilonConvention', epsilonConvention, ['paper', 'tensorflow']);
   return {
-    schedule: toSchedule(rate),
+    schedule: toSchedule(options.learningRate, 0.001),
     state: ['m', 'v'],
     update: ({ weight, gradient, state, learningRate, step }) => {
-      const g = penalised(gradient, weight, weightDecay);
+      const g = withL2Penalty(gradient, weight, weightDecay);
       const m = state.m.mul(beta1).add(g.mul(1 - beta1));
       const v = state.v.mul(beta2).add(g.square().mul(1 - beta2));
       // Both corrections go into scalars, which leaves one root and one division for each weight.
@@ -113,13 +113,13 @@ export function adamw(options: AdamOptions = {}): Optimizer {
   };
 }
 
-/** Rates per parameter group: multiplies the rate of each parameter by `factorOf` it. 0 freezes it. */
+/** Learning rates per parameter group: multiplies that of each parameter by `factorOf` it. 0 freezes it. */
 export function withRates(optimizer: Optimizer, factorOf: (name: string, shape: Shape) => number): Optimizer {
   return {
     ...optimizer,
     update: (inputs) => {
       const factor = factorOf(inputs.name, inputs.weight);
-      checkNotNegative(`The rate factor of ${inputs.name}`, factor);
+      checkNotNegative(`The learning rate factor of ${inputs.name}`, factor);
       return optimizer.update({ ...inputs, learningRate: inputs.learningRate.mul(factor) });
     },
   };
@@ -143,11 +143,12 @@ export function withWeightAverage(optimizer: Optimizer, share: number): Optimize
   };
 }
 
-function toSchedule(rate: number | Schedule): Schedule {
-  return typeof rate === 'function' ? rate : constantRate(rate);
+function toSchedule(learningRate: number | Schedule | undefined, byDefault: number): Schedule {
+  if (learningRate === undefined) return constantRate(byDefault);
+  return typeof learningRate === 'function' ? learningRate : constantRate(learningRate);
 }
 
-function penalised(gradient: Tensor, weight: Tensor, weightDecay: number): Tensor {
+function withL2Penalty(gradient: Tensor, weight: Tensor, weightDecay: number): Tensor {
   checkNotNegative('weightDecay', weightDecay);
   return weightDecay > 0 ? gradient.add(weight.mul(weightDecay)) : gradient;
 }

@@ -12,7 +12,7 @@ export interface ExponentialDecayOptions {
   readonly learningRate: number;
   readonly decayRate: number;
   readonly decaySteps: number;
-  /** Floors the quotient, so that the rate falls in steps. */
+  /** Floors the quotient, so that the learning rate falls in steps. */
   readonly staircase?: boolean;
 }
 
@@ -30,7 +30,7 @@ export function exponentialDecay(options: ExponentialDecayOptions): (step: numbe
 export interface WarmDecayOptions {
   /** The peak. */
   readonly learningRate: number;
-  /** The share of the run in which the rate climbs to its peak. Default: 0. */
+  /** The share of the run in which the learning rate climbs to its peak. Default: 0. */
   readonly warmup?: number;
 }
 

@@ -33,7 +33,7 @@ const KNOT_REACH = 0.13;
 type Field = (u: number, v: number) => readonly [across: number, down: number];
 
 /**
- * In training, gives each image its own random affine and elastic warp, with bilinear sampling. Points that fall
+ * Data augmentation: in training, gives each image its own random affine and elastic warp, with bilinear sampling. Points that fall
  * outside take the nearest edge's value. It has no derivative, so it belongs before the first learned layer.
  */
 export function randomWarp(options: WarpOptions): Layer {
@@ -59,7 +59,7 @@ export function randomWarp(options: WarpOptions): Layer {
       throw new UsageError(`randomWarp is for ${pixels.length} values a row, but was given ${x.columns}.`);
     }
     if (!scope.training || fields.length === 0) return x;
-    // A warp is a random mix of fixed fields, so one product gives every pixel's move.
+    // A warp is a random mix of fixed fields, so one matmul gives every pixel's move.
     const mix = scope.uniform({ rows: x.rows, columns: fields.length }).mul(2).sub(1).mul(strength);
     const across = between(
       mix.matmul(movesAlong(0, width)).add(tensor(pixels.map(({ column }) => column))),

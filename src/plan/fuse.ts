@@ -45,7 +45,7 @@ export function planProgram(
 /**
  * Values that must reach memory are placed in order. Each goes, with the elementwise values that lead to it,
  * into the first kernel of its shape in which its operands are ready. That puts a bias and an activation
- * behind their product, and an optimizer behind the product that gives its gradient.
+ * behind their matmul, and an optimizer behind the matmul that gives its gradient.
  */
 class Fusion {
   readonly kernels: Kernel[] = [];

@@ -38,7 +38,7 @@ const EXPANSIONS: Record<OpWith<'expanded'>, (x: Tensor, exp: (x: Tensor) => Ten
     const far = scalar(1).sub(scalar(2).div(exp(x.add(x)).add(1)));
     return select(x.abs().greater(0.1), far, polynomial(x.square(), TANH_SERIES).mul(x));
   },
-  // As a product it gets an epilogue, threads and a fixed order of summation for nothing.
+  // As a matmul it gets an epilogue, threads and a fixed order of summation for nothing.
   columnSum: (x) => scalar(1).broadcast({ rows: x.rows, columns: 1 }).matmulTransposed(x),
 };
 

@@ -9,7 +9,7 @@ export interface Store {
 }
 
 /**
- * One pass over a shape: an optional matrix product or transpose, then elementwise work on each cell.
+ * One pass over a shape: an optional matmul or transpose, then elementwise work on each cell.
  * All of a cell's loads come before its stores, so a kernel may update a variable in place.
  */
 export interface Kernel {
@@ -32,14 +32,14 @@ export interface Plan {
   readonly buffers: ReadonlySet<Tensor>;
   /** Read straight from the data, by the kernels that use them. */
   readonly inputs: readonly Tensor[];
-  /** The inputs that stay sparse. They are only ever the left side of a product. */
+  /** The inputs that stay sparse. They are only ever the left side of a matmul. */
   readonly sparseInputs: ReadonlySet<Tensor>;
   /** The buffer for each output and variable of the program. */
   readonly results: ReadonlyMap<Tensor, Tensor>;
 }
 
 /** Whether a `matmul` is better done as `rowDots`. Only a backend that has such a preference meets one. */
-export type DotsPreference = (product: Tensor) => boolean;
+export type DotsPreference = (matmul: Tensor) => boolean;
 
 /** What a kernel's elementwise part loads: buffers, uniforms and inputs. */
 export function loadsOf({ source, computed, reductions, stores }: Kernel): Set<Tensor> {

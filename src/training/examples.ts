@@ -12,7 +12,7 @@ export interface Examples {
 }
 
 /** Checks examples, so that every backend gets good data and the same errors come before any kernel runs. */
-export function toDataset(examples: Examples, classes?: number): InputMatrices {
+export function toInputMatrices(examples: Examples, classes?: number): InputMatrices {
   const x = toMatrix(examples.x, 'x');
   if (x.rows === 0 || x.columns === 0) throw new DataError('x is empty; training needs rows with values.');
   const y = alongside(x, examples.y, 'y');

@@ -37,7 +37,7 @@ export class Lbfgs {
   }
 
   /** How far the value fell in the last few steps, judged by slopes, which rounding blurs far less. */
-  get recentFall(): number {
+  get recentDecrease(): number {
     if (this.steps < RECENT) return Infinity;
     return (
       this.#slots()

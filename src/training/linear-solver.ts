@@ -21,8 +21,8 @@ export interface LinearSolverOptions extends Omit<TrainerOptions, 'optimizer' | 
 
 /** About the loss's curvature near an optimum, summed over a row's logits. It weighs the penalty against the inputs' moments. */
 const TYPICAL_CURVATURE = 0.1;
-/** A fall of the summed loss by this much moves no probability by more than a few in 10,000. */
-const NEGLIGIBLE_FALL = 1e-5;
+/** A decrease of the summed loss by this much moves no probability by more than a few in 10,000. */
+const NEGLIGIBLE_DECREASE = 1e-5;
 
 /** Takes a linear model to its optimum by L-BFGS. It is driven like a `Trainer`, with one step for an epoch. */
 export class LinearSolver {
@@ -75,10 +75,10 @@ export class LinearSolver {
   }
 
   get converged(): boolean {
-    return this.#isStuck || this.#search.recentFall * this.data.x.rows < NEGLIGIBLE_FALL;
+    return this.#isStuck || this.#search.recentDecrease * this.data.x.rows < NEGLIGIBLE_DECREASE;
   }
 
-  /** The loss is without the penalty, and the rate is the step's length. */
+  /** The loss is without the penalty, and the learning rate is the step's length. */
   async runEpoch({ rows }: EpochOptions): Promise<TrainingMetrics> {
     this.#rows = rows ?? rowNumbers(this.data.x.rows);
     const { point } = this.#search;

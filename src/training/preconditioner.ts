@@ -13,7 +13,7 @@ const LEAST_RIDGE = 1e-5;
 const WHITENED = { always: 128, widest: 1024, rowsPerInput: 8 };
 
 /**
- * A change of coordinates in which a linear model's loss is rounder, so that L-BFGS needs far fewer steps.
+ * A linear change of variables that improves the conditioning of a linear model's loss, so that L-BFGS needs far fewer steps.
  * Matrices have a row for each input, and then one for the bias. Each method works in place.
  */
 export interface Preconditioner {
@@ -107,7 +107,7 @@ class Whitening implements Preconditioner {
     for (let row = 0; row < size; row++) {
       for (let column = 0; column <= row; column++) {
         const own = moment(row, column);
-        const rest = own - dotOfRuns(lower, row * size, lower, column * size, column);
+        const rest = own - dotOfRanges(lower, row * size, lower, column * size, column);
         const entry =
           column < row
             ? rest / lower[column * size + column]
@@ -123,7 +123,7 @@ class Whitening implements Preconditioner {
     const [size, upper] = [this.#size, this.#upper];
     this.#byColumn(point, (column) => {
       for (let row = size - 1, at = size * size - 1; row >= 0; row--, at -= size + 1)
-        column[row] = (column[row] - dotOfRuns(upper, at + 1, column, row + 1, size - row - 1)) / upper[at];
+        column[row] = (column[row] - dotOfRanges(upper, at + 1, column, row + 1, size - row - 1)) / upper[at];
     });
   }
 
@@ -132,7 +132,8 @@ class Whitening implements Preconditioner {
     const [size, lower] = [this.#size, this.#lower];
     this.#byColumn(gradient, (column) => {
       for (let row = 0; row < size; row++)
-        column[row] = (column[row] - dotOfRuns(lower, row * size, column, 0, row)) / lower[row * size + row];
+        column[row] =
+          (column[row] - dotOfRanges(lower, row * size, column, 0, row)) / lower[row * size + row];
     });
   }
 
@@ -140,7 +141,7 @@ class Whitening implements Preconditioner {
     const size = this.#size;
     this.#byColumn(weights, (column) => {
       for (let row = 0; row < size; row++)
-        column[row] = dotOfRuns(this.#upper, row * size + row, column, row, size - row);
+        column[row] = dotOfRanges(this.#upper, row * size + row, column, row, size - row);
     });
   }
 
@@ -155,7 +156,7 @@ class Whitening implements Preconditioner {
   }
 }
 
-function dotOfRuns(a: Float64Array, from: number, b: Float64Array, at: number, length: number): number {
+function dotOfRanges(a: Float64Array, from: number, b: Float64Array, at: number, length: number): number {
   let [even, odd] = [0, length % 2 === 1 ? a[from] * b[at] : 0];
   for (let term = length % 2; term < length; term += 2) {
     even += a[from + term] * b[at + term];

@@ -10,7 +10,7 @@ import type { Tensor, Variable } from '../graph/tensor.js';
 import type { Schedule } from '../nn/schedules.js';
 import { Parameters } from '../nn/scope.js';
 import { type BatchOptions, batches, checkBatch } from './batches.js';
-import { type Examples, toDataset } from './examples.js';
+import { type Examples, toInputMatrices } from './examples.js';
 import type { RunOptions } from './predictor.js';
 import { type RunningSum, type StepDefinition, type TrainingStep, traceStep } from './step.js';
 
@@ -74,7 +74,7 @@ export class Trainer {
     checkArgument('seed', seed, Number.isSafeInteger(seed), 'a whole number');
     if (threads !== undefined) checkCount('threads', threads);
     if (clipNorm !== undefined) checkArgument('clipNorm', clipNorm, clipNorm > 0, 'above 0');
-    this.data = toDataset(options.data, classes);
+    this.data = toInputMatrices(options.data, classes);
     const { x, y, weights } = this.data;
     const parameters = deferred ?? new Parameters(seed);
     this.#program = traceStep(
@@ -98,10 +98,10 @@ export class Trainer {
   step(batch: Batch): void {
     checkBatch(batch, this.data);
     const clock = this.#clock;
-    const rate = this.#schedule(clock.step, this.#totalSteps);
-    if (!(rate >= 0))
-      throw new UsageError(`The schedule gave a learning rate of ${rate} at step ${clock.step}.`);
-    clock.learningRate = rate;
+    const learningRate = this.#schedule(clock.step, this.#totalSteps);
+    if (!(learningRate >= 0))
+      throw new UsageError(`The schedule gave a learning rate of ${learningRate} at step ${clock.step}.`);
+    clock.learningRate = learningRate;
     this.#executable.run(batch, clock);
     clock.step++;
     this.#rowsSeen += batch.rows;

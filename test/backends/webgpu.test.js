@@ -5,6 +5,7 @@ import {
   dense,
   load,
   openBackend,
+  Parameters,
   relu,
   sequential,
   sgd,
@@ -14,9 +15,8 @@ import {
 } from 'steepest';
 import { backendOn } from '../../dist/backends/webgpu/backend.js';
 import { openDevice } from '../../dist/backends/webgpu/device.js';
-import { schedule } from '../../dist/backends/webgpu/schedule.js';
+import { orderDispatches } from '../../dist/backends/webgpu/dispatches.js';
 import { input } from '../../dist/graph/leaves.js';
-import { Parameters } from '../../dist/nn/scope.js';
 import { planProgram } from '../../dist/plan/fuse.js';
 import { traceStep } from '../../dist/training/step.js';
 import { assertRefused, json, steepest } from '../support/command.js';
@@ -41,7 +41,7 @@ const hasPackage = await import('webgpu').then(Boolean, () => false);
 test('a step of a 784-128-10 network is four dispatches', () => {
   const definition = { ...step, network: sequential(dense(128), relu, dense(10)), classes: 10 };
   const { outputs, updates } = traceStep(definition, { inputs: 784, targets: 1 }, new Parameters(0));
-  assert.equal(schedule(planProgram(outputs, updates), 32).dispatches.length, 4);
+  assert.equal(orderDispatches(planProgram(outputs, updates), 32).dispatches.length, 4);
 });
 
 test('a Trainer says how to open the GPU', () => {
@@ -98,7 +98,7 @@ describe('on an adapter', { skip: skipWebGpu }, () => {
     assert.match(stderr, /error: WebGPU found no GPU/);
   });
 
-  test('held-out rows get the same scores as on the CPU', async () => {
+  test('validation rows get the same scores as on the CPU', async () => {
     const options = { ...RECIPE, validation: 0.3, loss: 'mse' };
     const [gpu, cpu] = [await train(rows, { ...options, backend: 'webgpu' }), await train(rows, options)];
     const scores = ({ history }) => history.map(({ validation }) => [validation.loss, validation.accuracy]);

@@ -9,9 +9,9 @@ export interface Device {
   readonly isSoftware: boolean;
   /** The most bytes that one buffer may hold and a shader may see. */
   readonly bufferBytes: number;
-  /** A product with fewer tiles than this cannot fill the device, and gets smaller ones. */
+  /** A matmul with fewer tiles than this cannot fill the device, and gets smaller ones. */
   readonly fewestTiles: number;
-  /** In a workgroup. One size for all, so that any tasks can share a dispatch. */
+  /** In a workgroup. One size for all, so that any jobs can share a dispatch. */
   readonly threads: number;
   /** Set once the device is lost. */
   readonly loss: { reason?: string };

@@ -1,6 +1,6 @@
-import { type Place, WORD } from './banks.js';
+import { type Place, WORD } from './buffer-pool.js';
 import { MAP_READ, USAGE } from './device.js';
-import type { Watch } from './watch.js';
+import type { ErrorScope } from './error-scope.js';
 
 export interface Download extends Place {
   readonly target: Float32Array;
@@ -9,18 +9,18 @@ export interface Download extends Place {
 /** Reads values back, through buffers that it keeps: memory that the host can map is slow to allocate. */
 export class Downloads {
   readonly #handle: GPUDevice;
-  readonly #watch: Watch;
+  readonly #errorScope: ErrorScope;
   readonly #copies: GPUBuffer[] = [];
 
-  constructor(handle: GPUDevice, watch: Watch) {
+  constructor(handle: GPUDevice, errorScope: ErrorScope) {
     this.#handle = handle;
-    this.#watch = watch;
+    this.#errorScope = errorScope;
   }
 
   /** Fills every target once the submitted work is done, or, if the device fails, none. One call at a time. */
   async fill(items: readonly Download[]): Promise<void> {
-    const watch = this.#watch;
-    const copies = watch.over(() => {
+    const errorScope = this.#errorScope;
+    const copies = errorScope.capture(() => {
       const encoder = this.#handle.createCommandEncoder();
       const made = [...new Set(items.map(({ buffer }) => buffer))].map((source, at) => {
         const wanted = items.filter(({ buffer }) => buffer === source);
@@ -33,7 +33,9 @@ export class Downloads {
       this.#handle.queue.submit([encoder.finish()]);
       return made;
     });
-    await watch.until(watch.over(() => Promise.all(copies.map(({ copy }) => copy.mapAsync(MAP_READ)))));
+    await errorScope.waitFor(
+      errorScope.capture(() => Promise.all(copies.map(({ copy }) => copy.mapAsync(MAP_READ)))),
+    );
     for (const { copy, first, wanted } of copies) {
       const values = new Float32Array(copy.getMappedRange());
       for (const { start, target } of wanted)

@@ -6,11 +6,11 @@ import type { Clock } from '../../graph/primitives.js';
 import type { Tensor, Variable } from '../../graph/tensor.js';
 import { planProgram } from '../../plan/fuse.js';
 import { type Batch, type Executable, type InputMatrices, type Program, tensorsOf } from '../backend.js';
-import { Banks } from './banks.js';
+import { BufferPool } from './buffer-pool.js';
+import { CompiledPlan } from './compiled-plan.js';
 import type { Device } from './device.js';
 import { Downloads } from './downloads.js';
-import { Machine } from './machine.js';
-import { Watch } from './watch.js';
+import { ErrorScope } from './error-scope.js';
 
 /** One submission runs while the next waits, so the device is never idle and the host never far ahead. */
 const MAX_IN_FLIGHT = 2;
@@ -20,13 +20,13 @@ export class WebGpuExecutable implements Executable {
   readonly #device: Device;
   readonly #program: Program;
   readonly #resident: InputMatrices | undefined;
-  readonly #watch: Watch;
+  readonly #errorScope: ErrorScope;
   readonly #downloads: Downloads;
   readonly #variables: Map<Tensor, Float32Array>;
   readonly #inFlight: Promise<void>[] = [];
   #outputs = new Map<Tensor, Float32Array>();
-  #banks?: Banks;
-  #machine?: Machine;
+  #pool?: BufferPool;
+  #compiled?: CompiledPlan;
   #lastRows = 0;
   /** Counts the changes on the device that the host's copy lacks. */
   #unread = 0;
@@ -36,20 +36,20 @@ export class WebGpuExecutable implements Executable {
     this.#device = device;
     this.#program = program;
     this.#resident = resident;
-    this.#watch = new Watch(device);
-    this.#downloads = new Downloads(device.handle, this.#watch);
+    this.#errorScope = new ErrorScope(device);
+    this.#downloads = new Downloads(device.handle, this.#errorScope);
     const variables = tensorsOf(program).filter(isVariable);
     this.#variables = new Map(variables.map((variable) => [variable, variable.node.values.slice()]));
   }
 
   run(batch: Batch, clock: Clock): void {
-    this.#watch.check();
-    if (!this.#machine?.accepts(batch)) {
+    this.#errorScope.check();
+    if (!this.#compiled?.accepts(batch)) {
       this.#submit();
-      this.#machine = this.#watch.over(() => this.#build(batch));
+      this.#compiled = this.#errorScope.capture(() => this.#build(batch));
     }
-    if (!this.#machine.hasRoomFor(batch)) this.#submit();
-    this.#machine.queue(batch, clock);
+    if (!this.#compiled.hasRoomFor(batch)) this.#submit();
+    this.#compiled.queue(batch, clock);
     this.#lastRows = batch.rows;
     this.#unread++;
   }
@@ -80,60 +80,60 @@ export class WebGpuExecutable implements Executable {
     if (!this.#variables.has(variable)) return;
     this.#variables.get(variable)?.set(values);
     this.#submit();
-    this.#watch.over(() => this.#banks?.write(variable, values));
+    this.#errorScope.capture(() => this.#pool?.write(variable, values));
     // A read that is under way will bring back the old values.
     if (this.#settling) this.#unread++;
   }
 
   /** Frees the device's memory, unless it holds steps that can still be read. */
   release(): void {
-    if (this.#unread > 0 && !this.#watch.hasFailed) return;
-    this.#machine?.destroy();
-    this.#banks?.destroy();
+    if (this.#unread > 0 && !this.#errorScope.hasFailed) return;
+    this.#compiled?.destroy();
+    this.#pool?.destroy();
     this.#downloads.release();
-    this.#machine = undefined;
-    this.#banks = undefined;
+    this.#compiled = undefined;
+    this.#pool = undefined;
   }
 
-  #build(batch: Batch): Machine {
+  #build(batch: Batch): CompiledPlan {
     const { outputs, updates } = this.#program;
     const { data, rows } = batch;
-    if (!this.#banks) {
-      this.#banks = new Banks(this.#device, [...this.#variables.keys()], 0);
-      for (const [variable, values] of this.#variables) this.#banks.write(variable, values);
+    if (!this.#pool) {
+      this.#pool = new BufferPool(this.#device, [...this.#variables.keys()], 0);
+      for (const [variable, values] of this.#variables) this.#pool.write(variable, values);
     }
     const sparseNames = Object.keys(data).filter((name) => isSparse(data[name]));
-    const previous = this.#machine?.specification.capacity;
-    const machine = new Machine(this.#device, planProgram(outputs, updates, sparseNames), this.#banks, {
+    const previous = this.#compiled?.specification.capacity;
+    const compiled = new CompiledPlan(this.#device, planProgram(outputs, updates, sparseNames), this.#pool, {
       sample: batch,
-      // Room to spare, so that slowly growing batches do not each need a machine.
+      // Room to spare, so that slowly growing batches do not each need new shaders.
       capacity: previous && rows > previous ? 2 ** Math.ceil(Math.log2(rows)) : (previous ?? rows),
       isResident: data === this.#resident,
     });
-    this.#machine?.destroy();
-    return machine;
+    this.#compiled?.destroy();
+    return compiled;
   }
 
   #submit(): void {
-    if (!this.#machine?.hasQueued) return;
-    this.#watch.over(() => this.#machine?.submit());
-    // A failure is the watch's to report.
+    if (!this.#compiled?.hasQueued) return;
+    this.#errorScope.capture(() => this.#compiled?.submit());
+    // A failure is for the error scope to report.
     const finish = (): void => void this.#inFlight.shift();
     this.#inFlight.push(this.#device.handle.queue.onSubmittedWorkDone().then(finish, finish));
   }
 
   async #readBack(): Promise<void> {
-    this.#watch.check();
+    this.#errorScope.check();
     this.#submit();
     const { outputs, updates } = this.#program;
-    const machine = this.#machine as Machine;
+    const compiled = this.#compiled as CompiledPlan;
     const changes = this.#unread;
     this.#outputs = new Map(
       outputs.map((output) => [output, new Float32Array(rowsOf(output, this.#lastRows) * output.columns)]),
     );
     const changed = [...this.#variables].filter(([variable]) => updates.has(variable as Variable));
     const items = [...changed, ...this.#outputs].map(([value, target]) => ({
-      ...machine.placeOf(value),
+      ...compiled.placeOf(value),
       target,
     }));
     await this.#downloads.fill(items);

@@ -3,18 +3,18 @@ import type { Clock } from '../../graph/primitives.js';
 import type { Tensor } from '../../graph/tensor.js';
 import { uniformEvaluator } from '../../plan/uniforms.js';
 import type { Batch } from '../backend.js';
-import type { Feed, Parcel } from './parcels.js';
+import type { HostBuffer, Upload } from './uploads.js';
 
 /**
  * The words that change from step to step: the plan's uniforms, the batch's row count, the keys of random
- * streams, and where each parcel starts. Shaders claim the last two kinds as they are generated.
+ * streams, and where each upload starts. Shaders claim the last two kinds as they are generated.
  */
 export class Slots {
   readonly rows: number;
   readonly #uniforms: readonly Tensor[];
   readonly #evaluate: ReturnType<typeof uniformEvaluator>;
   readonly #streams = new Map<number, number>();
-  readonly #parcels = new Map<string, { readonly parcel: Parcel; readonly slot: number }>();
+  readonly #uploads = new Map<string, { readonly upload: Upload; readonly slot: number }>();
 
   constructor(uniforms: ReadonlySet<Tensor>) {
     this.#uniforms = [...uniforms];
@@ -23,7 +23,7 @@ export class Slots {
   }
 
   get count(): number {
-    return this.rows + 1 + this.#streams.size + this.#parcels.size;
+    return this.rows + 1 + this.#streams.size + this.#uploads.size;
   }
 
   ofUniform(value: Tensor): number {
@@ -36,30 +36,30 @@ export class Slots {
     return slot;
   }
 
-  /** Parcels with the same label are sent once. */
-  ofParcel(label: string, parcel: Parcel): number {
-    const slot = this.#parcels.get(label)?.slot ?? this.count;
-    this.#parcels.set(label, { parcel, slot });
+  /** Uploads with the same label are sent once. */
+  ofUpload(label: string, upload: Upload): number {
+    const slot = this.#uploads.get(label)?.slot ?? this.count;
+    this.#uploads.set(label, { upload, slot });
     return slot;
   }
 
-  /** The words that a batch's parcels take up. */
-  feedSize(batch: Batch): number {
+  /** The words that a batch's uploads take up. */
+  uploadSize(batch: Batch): number {
     let size = 0;
-    for (const { parcel } of this.#parcels.values()) size += parcel.size(batch);
+    for (const { upload } of this.#uploads.values()) size += upload.size(batch);
     return size;
   }
 
-  /** Fills one step's `slots`, and packs its parcels into `feed` from `start` on. */
-  fill(batch: Batch, clock: Clock, slots: Feed, feed: Feed, start: number): void {
+  /** Fills one step's `slots`, and packs its uploads into `staging` from `start` on. */
+  fill(batch: Batch, clock: Clock, slots: HostBuffer, staging: HostBuffer, start: number): void {
     this.#evaluate(batch.rows, clock, slots.floats);
     slots.words[this.rows] = batch.rows;
     for (const [stream, slot] of this.#streams) slots.words[slot] = streamKey(clock, stream);
     let next = start;
-    for (const { parcel, slot } of this.#parcels.values()) {
+    for (const { upload, slot } of this.#uploads.values()) {
       slots.words[slot] = next;
-      parcel.pack(batch, feed, next);
-      next += parcel.size(batch);
+      upload.pack(batch, staging, next);
+      next += upload.size(batch);
     }
   }
 }

@@ -3,9 +3,9 @@ import type { Tensor } from '../../../graph/tensor.js';
 import type { Plan } from '../../../plan/plan.js';
 import { opOf } from '../../../plan/roles.js';
 import { type InputMatrices, nameOf } from '../../backend.js';
-import type { Place } from '../banks.js';
-import { denseRows, holdsBytes, rowNumbers } from '../parcels.js';
+import type { Place } from '../buffer-pool.js';
 import type { Slots } from '../slots.js';
+import { denseRows, holdsBytes, rowNumbers } from '../uploads.js';
 
 /** Where shaders find things. */
 export interface Context {
@@ -14,18 +14,18 @@ export interface Context {
   readonly capacity: number;
   readonly fewestTiles: number;
   readonly threads: number;
-  readonly banks: readonly GPUBuffer[];
+  readonly buffers: readonly GPUBuffer[];
   readonly places: ReadonlyMap<Tensor, Place>;
-  readonly sideways: ReadonlySet<Tensor>;
+  readonly transposedViews: ReadonlySet<Tensor>;
   readonly slots: Slots;
   /** Shows how each input is stored. */
   readonly data: InputMatrices;
   /** The word at which each input starts, of those that lie on the device. */
-  readonly residents: ReadonlyMap<Tensor, number>;
+  readonly inputStarts: ReadonlyMap<Tensor, number>;
 }
 
 /** The body of a function of `group` and `thread`, and how many workgroups run it. */
-export interface TaskCode {
+export interface JobCode {
   readonly groups: number;
   /** The vectors of shared memory that it needs, in `staged`. */
   readonly staged: number;
@@ -53,28 +53,33 @@ export function transposesLeft(matmul: Tensor): boolean {
 
 /** One cell of a buffer, a uniform or a dense input. A single row or column is spread. */
 export function cell(context: Context, value: Tensor, row: string, column: string): string {
-  if (context.sideways.has(value)) return cell(context, value.operands[0], column, row);
+  if (context.transposedViews.has(value)) return cell(context, value.operands[0], column, row);
   if (context.plan.uniforms.has(value)) return `bitcast<f32>(${slot(context.slots.ofUniform(value))})`;
   if (value.node.op === 'input') return inputCell(context, value, row, column);
   const { buffer, start } = context.places.get(value) as Place;
-  return `bank${context.banks.indexOf(buffer)}[${start}u + ${position(value, row, column)}]`;
+  return `pool${context.buffers.indexOf(buffer)}[${start}u + ${position(value, row, column)}]`;
 }
 
-function inputCell({ slots, data, residents }: Context, input: Tensor, row: string, column: string): string {
+function inputCell(
+  { slots, data, inputStarts }: Context,
+  input: Tensor,
+  row: string,
+  column: string,
+): string {
   const name = nameOf(input);
   const read = (words: string, start: string, at: string): string =>
     holdsBytes(data[name])
       ? `byteOf(${words}[${start} + (${at}) / 4u], ${at})`
       : `bitcast<f32>(${words}[${start} + ${at}])`;
-  if (!residents.has(input)) {
+  if (!inputStarts.has(input)) {
     return read(
-      'feed',
-      slot(slots.ofParcel(`rows of ${name}`, denseRows(name))),
+      'uploads',
+      slot(slots.ofUpload(`rows of ${name}`, denseRows(name))),
       position(input, row, column),
     );
   }
-  const sourceRow = `feed[${slot(slots.ofParcel('row numbers', rowNumbers))} + ${row}]`;
-  return read('resident', `${residents.get(input)}u`, position(input, sourceRow, column));
+  const sourceRow = `uploads[${slot(slots.ofUpload('row numbers', rowNumbers))} + ${row}]`;
+  return read('inputs', `${inputStarts.get(input)}u`, position(input, sourceRow, column));
 }
 
 function position({ rows, columns }: Shape, row: string, column: string): string {

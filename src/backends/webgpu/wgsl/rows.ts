@@ -3,9 +3,9 @@ import type { Tensor } from '../../../graph/tensor.js';
 import type { Kernel } from '../../../plan/plan.js';
 import { type OpWith, opOf } from '../../../plan/roles.js';
 import { nameOf } from '../../backend.js';
-import { sparseLines } from '../parcels.js';
+import { sparseUpload } from '../uploads.js';
 import { cellCode } from './cells.js';
-import { type Context, cell, lines, rowCount, slot, type TaskCode, transposesLeft } from './context.js';
+import { type Context, cell, type JobCode, lines, rowCount, slot, transposesLeft } from './context.js';
 
 /** Terms of a sum that are written out. Drivers leave a loop to wait for each term's loads in turn. */
 const UNROLLED = 32;
@@ -16,7 +16,7 @@ const REDUCTIONS: Record<OpWith<'reduction'>, (total: string, value: string) => 
 };
 
 /** Kernels that stay within their rows. A row belongs to some lanes of one workgroup, which meet between kernels. */
-export function rowProgram(context: Context, kernels: readonly Kernel[]): TaskCode {
+export function rowProgram(context: Context, kernels: readonly Kernel[]): JobCode {
   const { shape } = kernels[0];
   const widest = Math.max(...kernels.map((kernel) => kernel.shape.columns));
   const lanes = Math.min(context.threads, 2 ** Math.ceil(Math.log2(widest)));
@@ -64,10 +64,10 @@ function sourceCode(context: Context, source: Tensor): string {
   if (!context.plan.sparseInputs.has(left)) return denseSum(context, left, right);
   const name = nameOf(left);
   const byColumn = transposesLeft(source);
-  const bounds = context.slots.ofParcel(`${source.node.op} of ${name}`, sparseLines(name, byColumn));
+  const bounds = context.slots.ofUpload(`${source.node.op} of ${name}`, sparseUpload(name, byColumn));
   return `var source = 0.0;
-    for (var entry = feed[${slot(bounds)} + row]; entry < feed[${slot(bounds)} + row + 1u]; entry += 2u) {
-      source += bitcast<f32>(feed[entry + 1u]) * ${cell(context, right, 'feed[entry]', 'column')};
+    for (var entry = uploads[${slot(bounds)} + row]; entry < uploads[${slot(bounds)} + row + 1u]; entry += 2u) {
+      source += bitcast<f32>(uploads[entry + 1u]) * ${cell(context, right, 'uploads[entry]', 'column')};
     }`;
 }
 

@@ -2,41 +2,41 @@ import { rowsOf } from '../../../graph/interpreter.js';
 import type { Tensor } from '../../../graph/tensor.js';
 import type { Kernel } from '../../../plan/plan.js';
 import { cellCode } from './cells.js';
-import { type Context, cell, lines, rowCount, type TaskCode, transposesLeft } from './context.js';
-import { slabDepth, slabOf } from './slabs.js';
+import { type Context, cell, type JobCode, lines, rowCount, transposesLeft } from './context.js';
+import { sharedTileOf, tileDepth } from './shared-tiles.js';
 import { type Tiling, tilingFor } from './tiling.js';
 
-/** A dense product, a tile to each workgroup. The next slabs are on their way while the staged ones are multiplied. */
-export function tiledProduct(context: Context, kernel: Kernel): TaskCode {
-  const product = kernel.source as Tensor;
-  const [left, right] = product.operands;
-  const tiling = tilingFor(context, product);
+/** A dense matmul, a tile to each workgroup. The operands' next tiles are on their way while the staged ones are multiplied. */
+export function tiledMatmul(context: Context, kernel: Kernel): JobCode {
+  const matmul = kernel.source as Tensor;
+  const [left, right] = matmul.operands;
+  const tiling = tilingFor(context, matmul);
   const { threads, side, blocks } = tiling;
   const size = 4 * side * blocks;
-  const across = Math.ceil(product.columns / size);
+  const across = Math.ceil(matmul.columns / size);
   const parts = threads / side ** 2;
-  const turns = Math.ceil(Math.min(slabDepth(tiling), rowsOf(right, context.capacity)) / parts);
-  const isPlain = !transposesLeft(product);
-  const leftSlab = slabOf(tiling, {
+  const turns = Math.ceil(Math.min(tileDepth(tiling), rowsOf(right, context.capacity)) / parts);
+  const isPlain = !transposesLeft(matmul);
+  const leftTile = sharedTileOf(tiling, {
     name: 'left',
     first: 'top',
     count: 'rows',
-    runsInward: isPlain,
+    isContiguousInK: isPlain,
     load: isPlain ? cell(context, left, 'outer', 'inner') : cell(context, left, 'inner', 'outer'),
   });
-  const rightSlab = slabOf(tiling, {
+  const rightTile = sharedTileOf(tiling, {
     name: 'right',
     first: 'leftmost',
     count: 'columns',
-    runsInward: context.sideways.has(right),
+    isContiguousInK: context.transposedViews.has(right),
     load: cell(context, right, 'inner', 'outer'),
   });
   const sums = 4 * blocks ** 2;
   const multiplyAdd = (at: number): string =>
     `sum${at} += left${Math.floor(at / 4 / blocks)}[${at % 4}] * right${(at >> 2) % blocks};`;
   const body = `
-    let rows = ${rowCount(context, product)};
-    let columns = ${product.columns}u;
+    let rows = ${rowCount(context, matmul)};
+    let columns = ${matmul.columns}u;
     let depth = ${rowCount(context, right)};
     let top = group / ${across}u * ${size}u;
     let leftmost = group % ${across}u * ${size}u;
@@ -45,26 +45,26 @@ export function tiledProduct(context: Context, kernel: Kernel): TaskCode {
     let y = thread / ${side}u % ${side}u;
     let x = thread % ${side}u;
     ${lines(sums, (at) => `var sum${at} = vec4f();`)}
-    for (var start = 0u; ; start += ${slabDepth(tiling)}u) {
-      ${leftSlab.fetch}
-      ${rightSlab.fetch}
+    for (var start = 0u; ; start += ${tileDepth(tiling)}u) {
+      ${leftTile.fetch}
+      ${rightTile.fetch}
       if (start > 0u) {
         for (var turn = 0u; turn < ${turns}u; turn++) {
           let line = turn * ${parts}u + part;
-          ${leftSlab.read('y')}
-          ${rightSlab.read('x')}
+          ${leftTile.read('y')}
+          ${rightTile.read('x')}
           ${lines(sums, multiplyAdd)}
         }
         workgroupBarrier();
       }
       if (start >= depth) { break; }
-      ${leftSlab.stage}
-      ${rightSlab.stage}
+      ${leftTile.stage}
+      ${rightTile.stage}
       workgroupBarrier();
     }
     ${lines(blocks ** 2, (block) => finishBlock(context, kernel, tiling, block))}`;
-  // Both slabs take as much room as a block's sums: with 256 threads, the 16 KiB that every device has.
-  return { groups: Math.ceil(rowsOf(product, context.capacity) / size) * across, staged: 4 * threads, body };
+  // Both operands' tiles take as much room as a block's sums: with 256 threads, the 16 KiB that every device has.
+  return { groups: Math.ceil(rowsOf(matmul, context.capacity) / size) * across, staged: 4 * threads, body };
 }
 
 /** Adds up the parts of a block's sums, in a fixed order, and shares its elementwise work out among all threads. */

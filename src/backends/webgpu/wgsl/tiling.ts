@@ -13,16 +13,16 @@ export interface Tiling {
   readonly blocks: number;
 }
 
-/** Largest first. A large tile loads less for each term, but a small one gives a small product more threads. */
+/** Largest first. A large tile loads less for each term, but a small one gives a small matmul more threads. */
 const SIZES = [
   { side: 8, blocks: 2 },
   { side: 8, blocks: 1 },
 ];
 const SMALLEST = { side: 4, blocks: 1 };
 
-/** The largest tile of which a product has enough to fill the device. */
-export function tilingFor({ capacity, fewestTiles, threads }: Context, product: Tensor): Tiling {
-  const [rows, columns] = [rowsOf(product, capacity), product.columns];
+/** The largest tile of which a matmul has enough to fill the device. */
+export function tilingFor({ capacity, fewestTiles, threads }: Context, matmul: Tensor): Tiling {
+  const [rows, columns] = [rowsOf(matmul, capacity), matmul.columns];
   const fills = ({ side, blocks }: typeof SMALLEST): boolean => {
     const size = 4 * side * blocks;
     return 2 * Math.min(rows, columns) > size && rows * columns >= fewestTiles * size ** 2;

@@ -1,19 +1,19 @@
 import { copyRow, isSparse, type Matrix, type SparseMatrix } from '../../core/matrix.js';
 import { type Batch, countEntries, sourceRow } from '../backend.js';
 import { type SparseLayout, writeCsc, writeCsr } from '../sparse-batch.js';
-import { WORD } from './banks.js';
+import { WORD } from './buffer-pool.js';
 
 /** Views of the bytes that go to the device with a submission. */
-export interface Feed {
+export interface HostBuffer {
   readonly bytes: Uint8Array;
   readonly words: Uint32Array;
   readonly floats: Float32Array;
 }
 
 /** Something that shaders need to know about each batch. Sizes and positions are in words. */
-export interface Parcel {
+export interface Upload {
   size(batch: Batch): number;
-  pack(batch: Batch, feed: Feed, start: number): void;
+  pack(batch: Batch, staging: HostBuffer, start: number): void;
 }
 
 export function holdsBytes(matrix: Matrix): boolean {
@@ -21,7 +21,7 @@ export function holdsBytes(matrix: Matrix): boolean {
 }
 
 /** Which rows to take, of data that lies on the device. */
-export const rowNumbers: Parcel = {
+export const rowNumbers: Upload = {
   size: ({ rows }) => rows,
   pack: (batch, { words }, start) => {
     for (let at = 0; at < batch.rows; at++) words[start + at] = sourceRow(batch, at);
@@ -29,7 +29,7 @@ export const rowNumbers: Parcel = {
 };
 
 /** The rows themselves, zeros included. Bytes stay bytes. */
-export function denseRows(name: string): Parcel {
+export function denseRows(name: string): Upload {
   return {
     size: ({ data, rows }) => Math.ceil((rows * data[name].columns) / (holdsBytes(data[name]) ? WORD : 1)),
     pack: (batch, { bytes, floats }, start) => {
@@ -43,14 +43,14 @@ export function denseRows(name: string): Parcel {
 }
 
 /**
- * A sparse batch as lines: its rows, or else its columns. The parcel starts with the position at which each
+ * A sparse batch as CSR, whose lines are its rows, or as CSC. It starts with the position at which each
  * line starts, and that at which the last one ends. An entry is a place along the line, then a value.
  */
-export function sparseLines(name: string, byColumn: boolean): Parcel {
+export function sparseUpload(name: string, byColumn: boolean): Upload {
   const lineCount = (batch: Batch): number => (byColumn ? batch.data[name].columns : batch.rows);
   return {
     size: (batch) => lineCount(batch) + 1 + 2 * countEntries(batch.data[name] as SparseMatrix, batch),
-    pack: (batch, feed, start) => {
+    pack: (batch, staging, start) => {
       const layout: SparseLayout = {
         pointers: start,
         pointerStride: 1,
@@ -60,7 +60,7 @@ export function sparseLines(name: string, byColumn: boolean): Parcel {
         indexScale: 1,
         valueDistance: 1,
       };
-      (byColumn ? writeCsc : writeCsr)(feed, layout, batch.data[name] as SparseMatrix, batch);
+      (byColumn ? writeCsc : writeCsr)(staging, layout, batch.data[name] as SparseMatrix, batch);
     },
   };
 }

@@ -3,57 +3,61 @@ import type { Tensor } from '../../graph/tensor.js';
 import { type Kernel, loadsOf, type Plan, readsOf, writesOf } from '../../plan/plan.js';
 import { isMatmul } from '../../plan/roles.js';
 
-/** What a range of workgroups does: one product, or kernels that stay within their rows, one after another. */
-export interface Task {
-  readonly kind: 'product' | 'rows';
+/** What a range of workgroups does: one matmul, or kernels that stay within their rows, one after another. */
+export interface Job {
+  readonly kind: 'matmul' | 'rows';
   readonly kernels: Kernel[];
 }
 
-export interface Schedule {
-  /** The tasks of one dispatch do not depend on each other. */
-  readonly dispatches: readonly Task[][];
-  /** Transposes that are never made, because products read the original sideways. */
-  readonly sideways: ReadonlySet<Tensor>;
+export interface DispatchOrder {
+  /** The jobs of one dispatch do not depend on each other. */
+  readonly dispatches: readonly Job[][];
+  /** Transposes that are never made, because matmuls read the original with its indices swapped. */
+  readonly transposedViews: ReadonlySet<Tensor>;
 }
 
 /** A kernel's traffic. `across` are the reads that leave the row being computed. */
 interface Footprint {
   readonly kernel: Kernel;
-  readonly kind: Task['kind'];
+  readonly kind: Job['kind'];
   readonly reads: readonly Tensor[];
   readonly across: readonly Tensor[];
   readonly writes: readonly Tensor[];
 }
 
-/** A product by a matrix this small costs less than a dispatch of its own. */
+/** A matmul with a matrix this small costs less than a dispatch of its own. */
 const SMALL_DEPTH = 128;
 const SMALL_VALUES = 4096;
 
 /** Puts each kernel into the earliest dispatch that it can run in, since small steps pay mostly for dispatches. */
-export function schedule(plan: Plan, capacity: number): Schedule {
-  const sideways = needlessTransposes(plan.kernels);
-  const dispatches: Task[][] = [];
+export function orderDispatches(plan: Plan, capacity: number): DispatchOrder {
+  const transposedViews = needlessTransposes(plan.kernels);
+  const dispatches: Job[][] = [];
   const placed: (Footprint & { readonly level: number })[] = [];
   for (const kernel of plan.kernels) {
-    if (kernel.source && sideways.has(kernel.source)) continue;
-    const footprint = footprintOf(kernel, staysInRows(kernel, plan, capacity) ? 'rows' : 'product', sideways);
+    if (kernel.source && transposedViews.has(kernel.source)) continue;
+    const footprint = footprintOf(
+      kernel,
+      staysInRows(kernel, plan, capacity) ? 'rows' : 'matmul',
+      transposedViews,
+    );
     const level = placed.reduce(
       (earliest, other) =>
         clash(other, footprint, 'reads')
-          ? Math.max(earliest, other.level + (canFollowInTask(other, footprint) ? 0 : 1))
+          ? Math.max(earliest, other.level + (canFollowInJob(other, footprint) ? 0 : 1))
           : earliest,
       0,
     );
     placed.push({ ...footprint, level });
     dispatches[level] ??= [];
     const { kind } = footprint;
-    const task = dispatches[level].find(
+    const job = dispatches[level].find(
       (other) => kind === 'rows' && other.kind === kind && other.kernels[0].shape.rows === kernel.shape.rows,
     );
-    if (task) task.kernels.push(kernel);
+    if (job) job.kernels.push(kernel);
     else dispatches[level].push({ kind, kernels: [kernel] });
   }
-  return { dispatches, sideways };
+  return { dispatches, transposedViews };
 }
 
 function staysInRows({ source }: Kernel, { sparseInputs }: Plan, capacity: number): boolean {
@@ -62,8 +66,8 @@ function staysInRows({ source }: Kernel, { sparseInputs }: Plan, capacity: numbe
   return source.node.op === 'matmul' && depth <= SMALL_DEPTH && depth * source.columns <= SMALL_VALUES;
 }
 
-function footprintOf(kernel: Kernel, kind: Task['kind'], sideways: ReadonlySet<Tensor>): Footprint {
-  const stored = (value: Tensor): Tensor => (sideways.has(value) ? value.operands[0] : value);
+function footprintOf(kernel: Kernel, kind: Job['kind'], transposedViews: ReadonlySet<Tensor>): Footprint {
+  const stored = (value: Tensor): Tensor => (transposedViews.has(value) ? value.operands[0] : value);
   const { source } = kernel;
   const across = source?.operands.slice(source.node.op === 'matmul' ? 1 : 0).map(stored) ?? [];
   return { kernel, kind, reads: [...readsOf(kernel)].map(stored), across, writes: writesOf(kernel) };
@@ -74,13 +78,13 @@ function clash(a: Footprint, b: Footprint, way: 'reads' | 'across'): boolean {
   return a.writes.some((value) => b[way].includes(value)) || b.writes.some((value) => a[way].includes(value));
 }
 
-/** A workgroup owns its rows throughout a task, so it need wait for no other. */
-function canFollowInTask(a: Footprint, b: Footprint): boolean {
+/** A workgroup owns its rows throughout a job, so it need wait for no other. */
+function canFollowInJob(a: Footprint, b: Footprint): boolean {
   const sameRows = a.kernel.shape.rows === b.kernel.shape.rows;
   return a.kind === 'rows' && b.kind === 'rows' && sameRows && !clash(a, b, 'across');
 }
 
-/** Those that serve only as the right side of products, all of which run before the original changes. */
+/** Those that serve only as the right side of matmuls, all of which run before the original changes. */
 function needlessTransposes(kernels: readonly Kernel[]): Set<Tensor> {
   const needless = new Set<Tensor>();
   for (const [at, { source }] of kernels.entries()) {

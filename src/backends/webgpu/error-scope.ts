@@ -6,7 +6,7 @@ const FILTERS = ['validation', 'internal', 'out-of-memory'] as const;
 export const USE_LESS_MEMORY = 'Use a smaller batch or narrower layers, or train on the CPU.';
 
 /** WebGPU reports failures late, and otherwise goes on with zeros. This turns the first one into an error. */
-export class Watch {
+export class ErrorScope {
   readonly #device: Device;
   #failure?: Error;
   #reports: Promise<void> = Promise.resolve();
@@ -20,7 +20,7 @@ export class Watch {
   }
 
   /** Runs `work`, and listens for what the device makes of it. */
-  over<T>(work: () => T): T {
+  capture<T>(work: () => T): T {
     const { handle } = this.#device;
     for (const filter of FILTERS) handle.pushErrorScope(filter);
     try {
@@ -44,9 +44,9 @@ export class Watch {
     if (this.#failure) throw this.#failure;
   }
 
-  /** Waits for `answer` and for all reports. A request that was valid goes unanswered only if the device is gone. */
-  async until(answer: Promise<unknown>): Promise<void> {
-    const refusal = await answer.then(
+  /** Waits for `request` and for all reports. A request that was valid fails only if the device is gone. */
+  async waitFor(request: Promise<unknown>): Promise<void> {
+    const refusal = await request.then(
       () => undefined,
       (error: Error) => error,
     );

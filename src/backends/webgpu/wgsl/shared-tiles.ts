@@ -1,23 +1,23 @@
 import { lines } from './context.js';
 import type { Tiling } from './tiling.js';
 
-/** The vectors of each factor that a thread loads at a time. */
+/** The vectors of each operand that a thread loads at a time. */
 const FETCHES = 2;
 
-/** The left or right side of a product. `outer` runs along the result's rows or columns, and `inner` along the sum. */
-export interface Factor {
+/** The left or right side of a matmul. `outer` runs along the result's rows or columns, and `inner` along the sum. */
+export interface Operand {
   readonly name: 'left' | 'right';
   /** Where `outer` starts in this tile, and where it ends in the whole. */
   readonly first: string;
   readonly count: string;
   /** Whether neighbours in memory differ in `inner`. */
-  readonly runsInward: boolean;
+  readonly isContiguousInK: boolean;
   readonly load: string;
 }
 
-/** The code that takes a slab of a factor, a line for each term of the sums, through shared memory. */
-export interface Slab {
-  /** Loads the slab at `start` into registers, with zeros beyond the last term. */
+/** The code that takes a tile of an operand, a line for each term of the sums, through shared memory. */
+export interface SharedTile {
+  /** Loads the tile at `start` into registers, with zeros beyond the last term. */
   readonly fetch: string;
   /** Puts those into shared memory. */
   readonly stage: string;
@@ -25,20 +25,23 @@ export interface Slab {
   read(position: string): string;
 }
 
-export function slabDepth({ threads, side, blocks }: Tiling): number {
+export function tileDepth({ threads, side, blocks }: Tiling): number {
   return (FETCHES * threads) / (side * blocks);
 }
 
-export function slabOf(tiling: Tiling, { name, first, count, runsInward, load }: Factor): Slab {
+export function sharedTileOf(
+  tiling: Tiling,
+  { name, first, count, isContiguousInK, load }: Operand,
+): SharedTile {
   const { threads, side, blocks } = tiling;
-  const [depth, vectors] = [slabDepth(tiling), side * blocks];
-  // The exclusive or sends threads that write down a column to different banks.
+  const [depth, vectors] = [tileDepth(tiling), side * blocks];
+  // The exclusive or sends threads that write down a column to different memory banks.
   const staged = (vector: string): string =>
     `staged[${name === 'left' ? 0 : FETCHES * threads}u + ((line * ${vectors}u + ${vector}) ^ (line % 8u))]`;
   const forVector = (turn: number, code: string): string => `{
     let at = thread + ${turn * threads}u;
-    let line = at ${runsInward ? `% ${depth}` : `/ ${vectors}`}u;
-    let vector = at ${runsInward ? `/ ${depth}` : `% ${vectors}`}u;
+    let line = at ${isContiguousInK ? `% ${depth}` : `/ ${vectors}`}u;
+    let vector = at ${isContiguousInK ? `/ ${depth}` : `% ${vectors}`}u;
     ${code}
   }`;
   // Beyond the edge, the last row or column stands in: that needs no branch, and its sums are never used.

@@ -6,13 +6,13 @@ import type { Tensor } from '../../graph/tensor.js';
 import type { Plan } from '../../plan/plan.js';
 import { isMatmul } from '../../plan/roles.js';
 import type { Batch } from '../backend.js';
-import { Banks, type Place, tooLarge, upload, WORD } from './banks.js';
+import { BufferPool, type Place, tooLarge, WORD, writeBuffer } from './buffer-pool.js';
 import { COMPUTE_STAGE, type Device, USAGE } from './device.js';
-import { type Feed, storedAlike } from './parcels.js';
-import { moveIn } from './residents.js';
-import { schedule } from './schedule.js';
+import { uploadInputs } from './device-inputs.js';
+import { orderDispatches } from './dispatches.js';
+import { USE_LESS_MEMORY } from './error-scope.js';
 import { Slots } from './slots.js';
-import { USE_LESS_MEMORY } from './watch.js';
+import { type HostBuffer, storedAlike } from './uploads.js';
 import { generateShaders } from './wgsl/shader.js';
 
 export interface Specification {
@@ -27,12 +27,12 @@ export interface Specification {
 /** A submission ends at any of these, so that it stays far below the driver's time limit, and stopping is quick. */
 const MAX_STEPS = 64;
 const MAX_MULTIPLICATIONS = { hardware: 2 ** 33, software: 2 ** 25 };
-const MAX_FEED_WORDS = 2 ** 22;
-/** The storage buffers that a shader binds beside the banks: the feed and the resident data. */
+const MAX_UPLOAD_WORDS = 2 ** 22;
+/** The storage buffers that a shader binds beside the pools' buffers: the uploads and the inputs on the device. */
 const OTHER_BINDINGS = 2;
 
 /** A plan's pipelines and buffers for one kind of batch. It gathers steps, and submits many at once. */
-export class Machine {
+export class CompiledPlan {
   readonly specification: Specification;
   readonly #handle: GPUDevice;
   readonly #plan: Plan;
@@ -42,21 +42,23 @@ export class Machine {
   readonly #bindings: GPUBindGroup;
   readonly #owned: GPUBuffer[] = [];
   /** The slots of each step of a submission, `#stepBytes` apart. */
-  readonly #steps: readonly Feed[];
+  readonly #steps: readonly HostBuffer[];
   readonly #stepBytes: number;
   readonly #stepBuffer: GPUBuffer;
-  readonly #feed: Feed;
-  readonly #feedBuffer: GPUBuffer;
+  readonly #staging: HostBuffer;
+  readonly #uploadBuffer: GPUBuffer;
   #queuedSteps = 0;
   #queuedWords = 0;
 
-  constructor(device: Device, plan: Plan, variables: Banks, specification: Specification) {
+  constructor(device: Device, plan: Plan, variables: BufferPool, specification: Specification) {
     const { handle, bufferBytes, fewestTiles, threads } = device;
     const { sample, capacity, isResident } = specification;
-    const { dispatches, sideways } = schedule(plan, capacity);
-    const temporaries = [...plan.buffers].filter((value) => !isVariable(value) && !sideways.has(value));
-    const scratch = new Banks(device, temporaries, capacity);
-    const banks = [...variables.buffers, ...scratch.buffers];
+    const { dispatches, transposedViews } = orderDispatches(plan, capacity);
+    const temporaries = [...plan.buffers].filter(
+      (value) => !isVariable(value) && !transposedViews.has(value),
+    );
+    const scratch = new BufferPool(device, temporaries, capacity);
+    const buffers = [...variables.buffers, ...scratch.buffers];
     this.specification = specification;
     this.#handle = handle;
     this.#plan = plan;
@@ -64,16 +66,16 @@ export class Machine {
     this.#places = new Map([...variables.places, ...scratch.places]);
     this.#owned.push(...scratch.buffers);
     try {
-      if (banks.length + OTHER_BINDINGS > handle.limits.maxStorageBuffersPerShaderStage) {
+      if (buffers.length + OTHER_BINDINGS > handle.limits.maxStorageBuffersPerShaderStage) {
         throw new DeviceError(
           `This network needs more memory than the GPU lets one step use. ${USE_LESS_MEMORY}`,
         );
       }
-      const residents = moveIn(device, isResident ? plan.inputs : [], sample.data);
-      this.#owned.push(residents.buffer);
-      const context = { plan, capacity, fewestTiles, threads, banks, sideways, data: sample.data };
+      const inputs = uploadInputs(device, isResident ? plan.inputs : [], sample.data);
+      this.#owned.push(inputs.buffer);
+      const context = { plan, capacity, fewestTiles, threads, buffers, transposedViews, data: sample.data };
       const shaders = generateShaders(
-        { ...context, places: this.#places, slots: this.#slots, residents: residents.starts },
+        { ...context, places: this.#places, slots: this.#slots, inputStarts: inputs.starts },
         dispatches,
       );
 
@@ -85,22 +87,25 @@ export class Machine {
       this.#steps = Array.from({ length: steps }, (_, at) => viewsOf(allSlots, at * stepBytes));
       this.#stepBuffer = this.#create(allSlots.byteLength, USAGE.uniform);
 
-      const sampleWords = Math.max(this.#slots.feedSize(sample), 1);
+      const sampleWords = Math.max(this.#slots.uploadSize(sample), 1);
       if (sampleWords * WORD > bufferBytes) throw tooLarge('A batch', sampleWords * WORD, bufferBytes);
       // Sparse batches vary in size, so there is always room to spare.
       const batchWords = Math.ceil((sampleWords * capacity) / sample.rows);
-      const feedWords = Math.max(2 * batchWords, Math.min(steps * batchWords, MAX_FEED_WORDS));
-      this.#feed = viewsOf(new ArrayBuffer(Math.min(feedWords, Math.floor(bufferBytes / WORD)) * WORD), 0);
-      this.#feedBuffer = this.#create(this.#feed.bytes.length, USAGE.storage);
+      const uploadWords = Math.max(2 * batchWords, Math.min(steps * batchWords, MAX_UPLOAD_WORDS));
+      this.#staging = viewsOf(
+        new ArrayBuffer(Math.min(uploadWords, Math.floor(bufferBytes / WORD)) * WORD),
+        0,
+      );
+      this.#uploadBuffer = this.#create(this.#staging.bytes.length, USAGE.storage);
 
       const bindings: Binding[] = [
         [
           { type: 'uniform', hasDynamicOffset: true },
           { buffer: this.#stepBuffer, size: stepBytes },
         ],
-        [{ type: 'read-only-storage' }, { buffer: this.#feedBuffer }],
-        [{ type: 'read-only-storage' }, { buffer: residents.buffer }],
-        ...banks.map((buffer): Binding => [{ type: 'storage' }, { buffer }]),
+        [{ type: 'read-only-storage' }, { buffer: this.#uploadBuffer }],
+        [{ type: 'read-only-storage' }, { buffer: inputs.buffer }],
+        ...buffers.map((buffer): Binding => [{ type: 'storage' }, { buffer }]),
       ];
       const { group, layout } = bind(handle, bindings);
       this.#bindings = group;
@@ -124,13 +129,13 @@ export class Machine {
     const alike = (name: string): boolean =>
       !batch.data[name] || storedAlike(batch.data[name], sample.data[name]);
     const canRead = batch.data === sample.data || (!isResident && Object.keys(sample.data).every(alike));
-    return canRead && batch.rows <= capacity && this.#slots.feedSize(batch) <= this.#feed.words.length;
+    return canRead && batch.rows <= capacity && this.#slots.uploadSize(batch) <= this.#staging.words.length;
   }
 
   /** Whether the next submission can take this batch too. */
   hasRoomFor(batch: Batch): boolean {
-    const words = this.#queuedWords + this.#slots.feedSize(batch);
-    return this.#queuedSteps < this.#steps.length && words <= this.#feed.words.length;
+    const words = this.#queuedWords + this.#slots.uploadSize(batch);
+    return this.#queuedSteps < this.#steps.length && words <= this.#staging.words.length;
   }
 
   get hasQueued(): boolean {
@@ -138,20 +143,20 @@ export class Machine {
   }
 
   queue(batch: Batch, clock: Clock): void {
-    this.#slots.fill(batch, clock, this.#steps[this.#queuedSteps++], this.#feed, this.#queuedWords);
-    this.#queuedWords += this.#slots.feedSize(batch);
+    this.#slots.fill(batch, clock, this.#steps[this.#queuedSteps++], this.#staging, this.#queuedWords);
+    this.#queuedWords += this.#slots.uploadSize(batch);
   }
 
   /** Sends the queued steps. The device's queue keeps order, so the same buffers serve every submission. */
   submit(): void {
     const handle = this.#handle;
-    upload(
+    writeBuffer(
       handle,
       this.#stepBuffer,
       0,
       this.#steps[0].bytes.subarray(0, this.#queuedSteps * this.#stepBytes),
     );
-    upload(handle, this.#feedBuffer, 0, this.#feed.words.subarray(0, this.#queuedWords));
+    writeBuffer(handle, this.#uploadBuffer, 0, this.#staging.words.subarray(0, this.#queuedWords));
     const encoder = handle.createCommandEncoder();
     const pass = encoder.beginComputePass();
     for (let step = 0; step < this.#queuedSteps; step++) {
@@ -208,7 +213,7 @@ function stepsPerSubmission(
   return Math.min(MAX_STEPS, Math.ceil(MAX_MULTIPLICATIONS[isSoftware ? 'software' : 'hardware'] / work));
 }
 
-function viewsOf(buffer: ArrayBuffer, offset: number): Feed {
+function viewsOf(buffer: ArrayBuffer, offset: number): HostBuffer {
   return {
     bytes: new Uint8Array(buffer, offset),
     words: new Uint32Array(buffer, offset),

@@ -1,21 +1,21 @@
 import { isSparse } from '../../core/matrix.js';
 import type { Tensor } from '../../graph/tensor.js';
 import { type InputMatrices, nameOf } from '../backend.js';
-import { upload, WORD } from './banks.js';
+import { WORD, writeBuffer } from './buffer-pool.js';
 import { type Device, USAGE } from './device.js';
 
-export interface Residents {
+export interface DeviceInputs {
   readonly buffer: GPUBuffer;
   /** In words. */
   readonly starts: ReadonlyMap<Tensor, number>;
 }
 
 /** Copies to the device the dense inputs that fit in one buffer. The others travel with the steps that use them. */
-export function moveIn(
+export function uploadInputs(
   { handle, bufferBytes }: Device,
   inputs: readonly Tensor[],
   data: InputMatrices,
-): Residents {
+): DeviceInputs {
   const starts = new Map<Tensor, number>();
   let words = 0;
   for (const input of inputs) {
@@ -29,6 +29,6 @@ export function moveIn(
     size: Math.max(words, 1) * WORD,
     usage: USAGE.storage | USAGE.copyTarget,
   });
-  for (const [input, start] of starts) upload(handle, buffer, start * WORD, data[nameOf(input)].values);
+  for (const [input, start] of starts) writeBuffer(handle, buffer, start * WORD, data[nameOf(input)].values);
   return { buffer, starts };
 }

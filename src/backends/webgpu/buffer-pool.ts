@@ -2,7 +2,7 @@ import { DeviceError } from '../../core/errors.js';
 import { rowsOf } from '../../graph/interpreter.js';
 import type { Tensor } from '../../graph/tensor.js';
 import { type Device, USAGE } from './device.js';
-import { USE_LESS_MEMORY } from './watch.js';
+import { USE_LESS_MEMORY } from './error-scope.js';
 
 /** Floats and integers alike have 4 bytes on the device. */
 export const WORD = 4;
@@ -16,7 +16,7 @@ export interface Place {
 }
 
 /** Tensors packed into as few buffers as the device allows, since a shader can bind only a handful. */
-export class Banks {
+export class BufferPool {
   readonly buffers: readonly GPUBuffer[];
   readonly places: ReadonlyMap<Tensor, Place>;
   readonly #handle: GPUDevice;
@@ -28,16 +28,16 @@ export class Banks {
       const rows = rowsOf(tensor, capacity);
       const bytes = Math.ceil((rows * tensor.columns) / ALIGNMENT) * ALIGNMENT * WORD;
       if (bytes > bufferBytes) throw tooLarge(`A ${rows} x ${tensor.columns} matrix`, bytes, bufferBytes);
-      let bank = sizes.findIndex((size) => size + bytes <= bufferBytes);
-      if (bank < 0) bank = sizes.push(0) - 1;
-      sizes[bank] += bytes;
-      return { tensor, bank, start: (sizes[bank] - bytes) / WORD };
+      let buffer = sizes.findIndex((size) => size + bytes <= bufferBytes);
+      if (buffer < 0) buffer = sizes.push(0) - 1;
+      sizes[buffer] += bytes;
+      return { tensor, buffer, start: (sizes[buffer] - bytes) / WORD };
     });
     const usage = USAGE.storage | USAGE.copySource | USAGE.copyTarget;
     this.#handle = handle;
     this.buffers = sizes.map((size) => handle.createBuffer({ size, usage }));
     this.places = new Map(
-      spots.map(({ tensor, bank, start }) => [tensor, { buffer: this.buffers[bank], start }]),
+      spots.map(({ tensor, buffer, start }) => [tensor, { buffer: this.buffers[buffer], start }]),
     );
     for (const tensor of tensors) {
       if (tensor.node.op === 'constant') this.write(tensor, new Float32Array(tensor.node.values));
@@ -46,7 +46,7 @@ export class Banks {
 
   write(tensor: Tensor, values: Float32Array): void {
     const { buffer, start } = this.places.get(tensor) as Place;
-    upload(this.#handle, buffer, start * WORD, values);
+    writeBuffer(this.#handle, buffer, start * WORD, values);
   }
 
   destroy(): void {
@@ -65,7 +65,12 @@ export function tooLarge(what: string, bytes: number, limit: number): DeviceErro
 const UPLOAD_BYTES = 2 ** 25;
 
 /** Writes whole words: the last one is filled up with zeros. */
-export function upload(handle: GPUDevice, target: GPUBuffer, offset: number, values: ArrayBufferView): void {
+export function writeBuffer(
+  handle: GPUDevice,
+  target: GPUBuffer,
+  offset: number,
+  values: ArrayBufferView,
+): void {
   const bytes = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
   const whole = bytes.length - (bytes.length % WORD);
   for (let at = 0; at < whole; at += UPLOAD_BYTES) {
