@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import {
+  chooseBackend,
   columnIndex,
   gelu,
   gradients,
@@ -14,7 +15,6 @@ import {
   tanh,
   tensor,
 } from 'steepest';
-import { referenceBackend } from '../../dist/backends/reference.js';
 import { clock, input, random, variable } from '../../dist/graph/leaves.js';
 import { topologicalSort } from '../../dist/graph/primitives.js';
 import { Lowering } from '../../dist/plan/lower.js';
@@ -24,8 +24,8 @@ const CLOCK = { seed: 5, step: 3, learningRate: 0.25 };
 
 /** Each takes a batch of rows, an earlier value of the same width, and a maker of variables. */
 const STEPS = {
-  product: (x, _, make, width) => x.matmul(make(x.columns, width)).div(Math.sqrt(x.columns)),
-  tiedProduct: (x, _, make, width) => x.matmul(make(width, x.columns).transpose()).div(Math.sqrt(x.columns)),
+  matmul: (x, _, make, width) => x.matmul(make(x.columns, width)).div(Math.sqrt(x.columns)),
+  tiedMatmul: (x, _, make, width) => x.matmul(make(width, x.columns).transpose()).div(Math.sqrt(x.columns)),
   covariance: (x, other) => x.matmul(tanh(x.matmulTransposed(other))).div(x.columns),
   bias: (x, _, make) => x.add(make(1, x.columns)),
   gain: (x, _, make) => x.mul(make(1, 1)),
@@ -85,7 +85,7 @@ async function run(backend, program, batches) {
 }
 
 async function assertAgreement(program, batches, tolerance) {
-  const expected = await run(referenceBackend, program, batches);
+  const expected = await run(chooseBackend('reference'), program, batches);
   for (const [name, backend] of Object.entries(compiledBackends)) {
     const found = await run(backend, program, batches);
     for (const [at, values] of expected.entries())
@@ -116,7 +116,7 @@ test('random graphs and their gradients agree between the backends, through a sh
   await fc.assert(agrees, { seed: 2, numRuns: 80, endOnFailure: true });
 });
 
-test('products deep enough to go in parts agree', async () => {
+test('matmuls deep enough to go in parts agree', async () => {
   const data = { x: randomMatrix(1, 300, 1100, 0.1) };
   const batch = { data, start: 0, rows: 300 };
   await assertAgreement(build({ inputs: 1100, steps: [['product', 20]] }), [batch, batch], 1e-4);
@@ -200,7 +200,7 @@ test('sigmoid, tanh and softplus reach their limits', async () => {
 test('a chain too long for one kernel is split over several', async () => {
   const chain = (x) => Array.from({ length: 1200 }).reduce((value) => tanh(value).add(x), x);
   const values = Float32Array.of(-0.5, 0.25, 2);
-  const expected = await applied(referenceBackend, chain, values);
+  const expected = await applied(chooseBackend('reference'), chain, values);
   for (const [label, backend] of Object.entries(compiledBackends))
     if (backend.name === 'wasm') assertNear(await applied(backend, chain, values), expected, 1e-5, label);
 });

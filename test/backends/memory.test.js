@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';
-import { chooseBackend, dense, meanSquaredError, sgd, Trainer, train } from 'steepest';
-import { Predictor } from '../../dist/training/predictor.js';
+import { chooseBackend, dense, meanSquaredError, Predictor, sgd, Trainer, train } from 'steepest';
 import { MAIN } from '../support/command.js';
 import { folderWith } from '../support/files.js';
 import { QUICK, recordsFor } from '../support/problems.js';

@@ -3,8 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { adam, dense, relu, sequential, softmaxCrossEntropy, Trainer } from 'steepest';
-import { referenceBackend } from '../../dist/backends/reference.js';
+import { adam, chooseBackend, dense, relu, sequential, softmaxCrossEntropy, Trainer } from 'steepest';
 import { detectFeatures } from '../../dist/backends/wasm/features.js';
 import { TRAINING_REPERTOIRE } from '../../dist/backends/wasm/training-repertoire.js';
 import { input } from '../../dist/graph/leaves.js';
@@ -95,7 +94,7 @@ test('bytes times themselves are still widened for the side that reads floats', 
     const multipliers = (...given) => [TRAINING_REPERTOIRE.multipliers(...given)[choice]];
     assert.deepEqual(
       run(wasmWith({ repertoire: { multipliers } })),
-      run(referenceBackend),
+      run(chooseBackend('reference')),
       `method ${choice}`,
     );
   }

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { columnIndex, Parameters, randomWarp, select, tensor } from 'steepest';
-import { referenceBackend } from '../../dist/backends/reference.js';
+import { chooseBackend, columnIndex, Parameters, randomWarp, select, tensor } from 'steepest';
 import { rowsOf } from '../../dist/graph/interpreter.js';
 import { clock, input, random, variable } from '../../dist/graph/leaves.js';
 import { assertNear, compiledBackends, randomMatrix, toSparse } from '../support/programs.js';
@@ -35,7 +34,7 @@ async function after(backend, { outputs = [], updates = [] }, script) {
 }
 
 async function assertAgree(program, script, tolerance = 1e-5) {
-  const expected = await after(referenceBackend, program, script);
+  const expected = await after(chooseBackend('reference'), program, script);
   for (const [name, backend] of Object.entries(compiledBackends)) {
     const found = await after(backend, program, script);
     for (const [at, values] of expected.entries()) assertNear(found[at], values, tolerance, `${name}: ${at}`);

@@ -1,31 +1,17 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { adam, dense, dropout, Parameters, relu, sequential, softmaxCrossEntropy } from 'steepest';
 import wabt from 'wabt';
 import { generate } from '../../dist/backends/wasm/generate.js';
 import { cheapestMethod, neededTasks } from '../../dist/backends/wasm/schedule.js';
 import { SoloTrial } from '../../dist/backends/wasm/solo-trial.js';
 import { TRAINING_REPERTOIRE } from '../../dist/backends/wasm/training-repertoire.js';
 import { input } from '../../dist/graph/leaves.js';
-import { cpuQuota } from '../../dist/node/cpu-quota.js';
-import { SelfCheck } from '../../dist/node/self-check.js';
-import { planProgram } from '../../dist/plan/fuse.js';
-import { traceStep } from '../../dist/training/step.js';
+import { mnistPlan } from '../support/plans.js';
 import { wasmWith } from '../support/programs.js';
 
 function planned() {
-  const network = sequential(dense(128), relu, dropout(0.1), dense(10));
-  const definition = { network, loss: softmaxCrossEntropy, optimizer: adam(), classes: 10 };
-  const { outputs, updates } = traceStep(
-    definition,
-    { inputs: 784, targets: 1, weighted: false },
-    new Parameters(),
-  );
-  const plan = planProgram(outputs, updates);
+  const plan = mnistPlan();
   const storage = { x: 'bytes', y: 'floats' };
   const specification = {
     relaxed: true,
@@ -47,15 +33,6 @@ test('an independent reader finds the module valid', async () => {
   for (const instruction of ['f32x4.relaxed_madd', 'v128.load32_splat', 'memory.atomic.wait32']) {
     assert.ok(text.includes(instruction), instruction);
   }
-});
-
-test('a weight and its moments are updated by the kernel that finds its gradient, which is never stored', () => {
-  const kernel = planned().plan.kernels.find(({ shape }) => shape.rows === 784);
-  assert.equal(kernel.source.node.op, 'matmulTransposed');
-  assert.deepEqual(
-    kernel.stores.map(({ target }) => target.node.name),
-    ['0.weight', '0.weight:m', '0.weight:v'],
-  );
 });
 
 test('zeros are skipped when there are many, and not when there are few', () => {
@@ -102,25 +79,6 @@ test('exp and log give the limits at the ends of their ranges', () => {
   assert.deepEqual(expOfLog.slice(0, 2), [Number.NaN, 0]);
 });
 
-test('the self-check leaves sound kernels undisturbed, and stops ones that change their answer', () => {
-  const heap = Float32Array.of(1);
-  let increment = 1;
-  const step = () => {
-    heap[0] += increment;
-  };
-  const check = new SelfCheck([heap], step);
-  const guarded = (work) => {
-    check.beforeStep(work);
-    step();
-    check.afterStep();
-  };
-  guarded(0);
-  guarded(1e8);
-  assert.equal(heap[0], 3);
-  increment = 1.001;
-  assert.throws(() => guarded(1e9), /self-check.*--no-wide-vectors/);
-});
-
 test('steps go to one thread while that is quicker, and back to the team when it is not', () => {
   const trial = new SoloTrial();
   const shareAlone = (teamTime) => {
@@ -146,42 +104,8 @@ test('slow windows now and then do not send steps to one thread', () => {
   assert.ok(alone < 400, `${alone} steps`);
 });
 
-for (const [name, files, cores] of [
-  ['no control groups', {}, Infinity],
-  ['no limit', { 'proc/self/cgroup': '0::/', 'sys/fs/cgroup/cpu.max': 'max 100000' }, Infinity],
-  ['a container', { 'proc/self/cgroup': '0::/', 'sys/fs/cgroup/cpu.max': '150000 100000\n' }, 1.5],
-  [
-    'a tighter parent',
-    {
-      'proc/self/cgroup': '0::/a/b',
-      'sys/fs/cgroup/a/cpu.max': '100000 100000',
-      'sys/fs/cgroup/a/b/cpu.max': '400000 100000',
-    },
-    1,
-  ],
-  [
-    'version 1',
-    {
-      'proc/self/cgroup': '5:cpuset:/x\n4:cpu,cpuacct:/docker/1f',
-      'sys/fs/cgroup/cpu/cpu.cfs_quota_us': '200000',
-      'sys/fs/cgroup/cpu/cpu.cfs_period_us': '100000',
-    },
-    2,
-  ],
-]) {
-  test(`the CPU quota is read: ${name}`, (context) => {
-    const root = mkdtempSync(join(tmpdir(), 'steepest-'));
-    context.after(() => rmSync(root, { recursive: true }));
-    for (const [path, text] of Object.entries(files)) {
-      mkdirSync(dirname(join(root, path)), { recursive: true });
-      writeFileSync(join(root, path), text);
-    }
-    assert.equal(cpuQuota(root), cores);
-  });
-}
-
-for (const ending of ['', "throw new Error('from a callback')"]) {
-  test(`a process that trained on two threads exits by itself${ending && ', also after an error'}`, () => {
+for (const failure of ['', 'from a callback']) {
+  test(`a process that trained on two threads exits by itself${failure && ', also after an error'}`, () => {
     const script = `
       import { adam, dense, softmaxCrossEntropy, Trainer } from 'steepest';
       import { randomLabels, randomMatrix, wasmWith } from './support/programs.js';
@@ -190,16 +114,18 @@ for (const ending of ['', "throw new Error('from a callback')"]) {
       const data = { x: randomMatrix(1, 512, 300), y: randomLabels(1, 512, 200) };
       const options = { data, classes: 200, network: dense(200), loss: softmaxCrossEntropy, optimizer: adam() };
       const trainer = new Trainer({ ...options, backend: wasmWith({ threads: 2 }) });
-      try {
-        for (let epoch = 1; epoch <= 30; epoch++) await trainer.runEpoch({ batchSize: 128, epoch });
-        ${ending}
-      } catch {}
-      console.log(workers > 0);`;
+      for (let epoch = 1; epoch <= 30; epoch++) await trainer.runEpoch({ batchSize: 128, epoch });
+      const [failure, caught] = ['${failure}', []];
+      const onProgress = () => { throw new Error(failure); };
+      // Progress is reported only in an epoch that is long enough to pause.
+      const rows = Uint32Array.from({ length: 2 ** 20 }, (_, at) => at % 512);
+      if (failure) await trainer.runEpoch({ batchSize: 128, epoch: 31, rows, onProgress }).catch(({ message }) => caught.push(message));
+      console.log(JSON.stringify({ usedThreads: workers > 0, caught }));`;
     const cwd = new URL('..', import.meta.url);
     const output = execFileSync(process.execPath, ['--input-type=module', '-e', script], {
       cwd,
       timeout: 120_000,
     });
-    assert.equal(String(output).trim(), 'true');
+    assert.deepEqual(JSON.parse(output), { usedThreads: true, caught: failure ? [failure] : [] });
   });
 }

@@ -50,10 +50,13 @@ test('it refuses a bad row in the words of the model', async () => {
   for (const [name, input] of cases) {
     const { model } = zoo[name];
     const { predict } = await importCode(exportJs(model).code);
-    const { message } = await Promise.resolve()
-      .then(() => model.predict(input))
-      .catch((error) => error);
-    assert.throws(() => predict(input), { name: 'DataError', message });
+    assert.throws(
+      () => model.predict(input),
+      ({ message }) => {
+        assert.throws(() => predict(input), { name: 'DataError', message });
+        return true;
+      },
+    );
   }
 });
 

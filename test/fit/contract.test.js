@@ -2,47 +2,48 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { DataError, load, train } from 'steepest';
-import { BACKEND_NAMES } from '../../dist/backends/choose.js';
 import { tableFromRecords } from '../../dist/data/records.js';
 import { recordsFor } from '../support/problems.js';
+import { spyOnSecondThread } from '../support/worker-spy.js';
 
 const near = (a, b, within) => Math.abs(a - b) < within;
 const TASKS = [
   {
     target: 'kind',
     task: 'classify',
-    good: (figures) => figures.accuracy > 0.9,
-    right: (answer, row) => answer === row.kind,
+    good: (metrics) => metrics.accuracy > 0.9,
+    right: (prediction, row) => prediction === row.kind,
   },
   {
     target: 'high',
     task: 'classify',
-    good: (figures) => figures.rocAuc > 0.98,
-    right: (answer, row) => answer === row.high,
+    good: (metrics) => metrics.rocAuc > 0.98,
+    right: (prediction, row) => prediction === row.high,
   },
   {
     target: 'price',
     task: 'regress',
-    good: (figures) => figures.r2 > 0.95,
-    right: (answer, row) => near(answer, row.price, 500),
+    good: (metrics) => metrics.r2 > 0.95,
+    right: (prediction, row) => near(prediction, row.price, 500),
   },
   {
     target: ['price', 'drift'],
     task: 'regress',
-    good: (figures) => figures.targets.every(({ r2 }) => r2 > 0.95),
-    right: (answer, row) => near(answer.price, row.price, 500) && near(answer.drift, row.drift, 0.0004),
+    good: (metrics) => metrics.targets.every(({ r2 }) => r2 > 0.95),
+    right: (prediction, row) =>
+      near(prediction.price, row.price, 500) && near(prediction.drift, row.drift, 0.0004),
   },
   {
     target: ['high', 'red'],
     task: 'multilabel',
-    good: (figures) => figures.microF1 > 0.9,
-    right: (answer, row) => `${answer}` === `${['high', 'red'].filter((name) => row[name])}`,
+    good: (metrics) => metrics.microF1 > 0.9,
+    right: (prediction, row) => `${prediction}` === `${['high', 'red'].filter((name) => row[name])}`,
   },
   {
     target: 'tags',
     task: 'multilabel',
-    good: (figures) => figures.microF1 > 0.9,
-    right: (answer, row) => `${answer}` === `${row.tags}`,
+    good: (metrics) => metrics.microF1 > 0.9,
+    right: (prediction, row) => `${prediction}` === `${row.tags}`,
   },
 ];
 const RECIPE = {
@@ -56,7 +57,7 @@ const RECIPE = {
   validation: 0.1,
 };
 
-for (const backend of BACKEND_NAMES.filter((name) => name !== 'webgpu')) {
+for (const backend of ['wasm', 'reference']) {
   for (const { target, task, good, right } of TASKS) {
     describe(`${task} ${target} on ${backend}`, async () => {
       const [rows, fresh] = [recordsFor(target, 200, 1), recordsFor(target, 50, 2)];
@@ -72,19 +73,19 @@ for (const backend of BACKEND_NAMES.filter((name) => name !== 'webgpu')) {
         assert.deepEqual(rows, untouched);
       });
 
-      test("answers in the target's own type and units", () => {
+      test("predicts in the target's own type and units", () => {
         const hits = model.predict(fresh).filter(({ prediction }, at) => right(prediction, fresh[at]));
         assert.ok(hits.length >= 44, `${hits.length} of 50`);
       });
 
       test('gives one row, a list, a table and the flat form the same numbers', () => {
-        const answers = model.predict(fresh);
+        const predictions = model.predict(fresh);
         assert.deepEqual(
           fresh.map((row) => model.predict(row)),
-          answers,
+          predictions,
         );
-        assert.deepEqual(model.predict(tableFromRecords(fresh)), answers);
-        const numbers = answers.flatMap(({ prediction, probabilities = prediction }) =>
+        assert.deepEqual(model.predict(tableFromRecords(fresh)), predictions);
+        const numbers = predictions.flatMap(({ prediction, probabilities = prediction }) =>
           typeof probabilities === 'number' ? probabilities : Object.values(probabilities),
         );
         assert.deepEqual([...model.predictFlat(fresh).values], numbers);
@@ -99,11 +100,8 @@ for (const backend of BACKEND_NAMES.filter((name) => name !== 'webgpu')) {
         assert.deepEqual(loaded.toBytes(), model.toBytes());
       });
 
-      test('depends on the seed, and not on the test rows or the threads', async () => {
-        assert.deepEqual(
-          (await train(tableFromRecords(rows), { ...options, threads: 1 })).weights,
-          model.weights,
-        );
+      test('depends on the seed, and not on the test rows or the form of the data', async () => {
+        assert.deepEqual((await train(tableFromRecords(rows), options)).weights, model.weights);
         assert.notDeepEqual((await train(rows, { ...options, seed: 1 })).weights, model.weights);
       });
 
@@ -121,4 +119,26 @@ for (const backend of BACKEND_NAMES.filter((name) => name !== 'webgpu')) {
       });
     });
   }
+}
+
+/** A worker takes work only when it gets a core in time, so a busy machine may need several runs. */
+const MOST_RUNS = 50;
+
+for (const { target, task } of TASKS) {
+  test(`${task} ${target} gives the same model on two threads as on one`, async (t) => {
+    const secondThreadHasComputed = spyOnSecondThread(t);
+    const rows = recordsFor(target, 1000, 1);
+    // A smaller step would not be shared out.
+    const options = { ...RECIPE, target, backend: 'wasm', hidden: [192, 192], batchSize: 256, lr: 0.003 };
+    const outcome = async (threads) => {
+      const model = await train(rows, { ...options, threads });
+      return { weights: model.weights, predictions: model.predict(rows) };
+    };
+    const expected = await outcome(1);
+    assert.equal(secondThreadHasComputed(), false);
+    for (let run = 0; run < MOST_RUNS && !secondThreadHasComputed(); run++) {
+      assert.deepEqual(await outcome(2), expected);
+    }
+    assert.equal(secondThreadHasComputed(), true);
+  });
 }

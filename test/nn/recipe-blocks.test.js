@@ -1,12 +1,10 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { chooseBackend } from '../../dist/backends/choose.js';
-import { Random } from '../../dist/core/random.js';
-import { input } from '../../dist/graph/leaves.js';
 import {
   average,
   batches,
+  chooseBackend,
   constantInit,
   dense,
   forEachMember,
@@ -22,12 +20,14 @@ import {
   tensor,
   withRates,
   withWeightAverage,
-} from '../../dist/index.js';
+} from 'steepest';
+import { Random } from '../../dist/core/random.js';
+import { input } from '../../dist/graph/leaves.js';
 import { assertNear } from '../support/programs.js';
 
 const recorded = JSON.parse(readFileSync(new URL('../fixtures/recipes.json', import.meta.url)));
 
-/** One weight from 0, which each step of `sgd` at a rate of 0.25 takes half way to 1. */
+/** One weight from 0, which each step of `sgd` at a learning rate of 0.25 takes half way to 1. */
 async function halvings(optimizer, steps, network = dense(1, { weight: constantInit(0), bias: false })) {
   const trainer = new Trainer({
     network,
@@ -49,7 +49,7 @@ for (const [name, activation] of Object.entries({ gelu, selu })) {
   });
 }
 
-test('withRates gives each parameter its own rate, and 0 freezes one', async () => {
+test('withRates gives each parameter its own learning rate, and 0 freezes one', async () => {
   const network = dense(1, { weight: constantInit(0) });
   const optimizer = withRates(sgd({ learningRate: 0.125 }), (name) => (name === 'bias' ? 0 : 2));
   assert.deepEqual(await halvings(optimizer, 2, network), { weight: 0.75, bias: 0 });
@@ -67,7 +67,7 @@ test('withWeightAverage at a half is the plain mean of all the weights so far', 
   assertNear([state.weight, state['weight:average']], [0.875, (0.5 + 0.75 + 0.875) / 3], 1e-6);
 });
 
-test('averaged networks start apart, give their mean, and each learn from their own loss', async () => {
+test('the members of an ensemble start apart, give their mean, and each learn from their own loss', async () => {
   const parameters = new Parameters(1);
   const one = sequential(dense(1, { bias: false }));
   const output = average(one, one)(tensor([[1]]), parameters.scope(false));
@@ -87,7 +87,7 @@ test('averaged networks start apart, give their mean, and each learn from their 
 
 const SHAPE = { height: 9, width: 13, channels: 3 };
 const SIZE = 9 * 13 * 3;
-const STILL = { shift: 0, scale: 0, rotation: 0, shear: 0, elastic: 0 };
+const NO_WARP = { shift: 0, scale: 0, rotation: 0, shear: 0, elastic: 0 };
 
 function warped(options, image, { backend = 'wasm', rows = 5, step = 0, training = true } = {}) {
   const output = randomWarp({ ...SHAPE, ...options })(input('x', SIZE), new Parameters().scope(training));
@@ -111,7 +111,7 @@ const RAMPS = Array.from(
 
 test('a shift moves a whole image by one amount within its limit, keeps channels apart, and repeats the edges', () => {
   const centre = (4 * 13 + 6) * 3;
-  const moves = warped({ ...STILL, shift: 0.2 }, RAMPS, { rows: 60 }).map((image) => {
+  const moves = warped({ ...NO_WARP, shift: 0.2 }, RAMPS, { rows: 60 }).map((image) => {
     const move = [image[centre] - 6, image[centre + 1] - 4, 0];
     assertNear(
       image,
@@ -132,7 +132,7 @@ test('a shift moves a whole image by one amount within its limit, keeps channels
 });
 
 test('a rotation keeps the centre, and moves other points at right angles to it', () => {
-  for (const image of warped({ ...STILL, rotation: 0.2 }, RAMPS)) {
+  for (const image of warped({ ...NO_WARP, rotation: 0.2 }, RAMPS)) {
     const sourceOf = (column, line) => image.slice((line * 13 + column) * 3, (line * 13 + column) * 3 + 2);
     assertNear(sourceOf(6, 4), [6, 4], 1e-5);
     const angle = (sourceOf(9, 4)[1] - 4) / 3;

@@ -36,7 +36,7 @@ export function launchChromium(args = []) {
  */
 export async function serve({ files = {}, folder, base = '/', headers = {} }) {
   const missed = [];
-  const contentOf = (name) => files[name] ?? (folder && readFile(join(folder, name)).catch(() => undefined));
+  const contentOf = (name) => files[name] ?? (folder && readFile(join(folder, name)).catch(ignoreMissing));
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, 'http://127.0.0.1');
     const name = pathname.slice(base.length) || 'index.html';
@@ -83,6 +83,10 @@ export async function openPage(browser, { source, files, ...options }) {
   page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
   await page.goto(server.url);
   return { page, problems, missed: server.missed };
+}
+
+function ignoreMissing(error) {
+  if (!['ENOENT', 'EISDIR', 'ENOTDIR'].includes(error.code)) throw error;
 }
 
 function isExecutable(path) {

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
-import { SteepestError } from '../../dist/core/errors.js';
+import { SteepestError } from 'steepest';
 import { copyRow } from '../../dist/core/matrix.js';
 
 export const DATA = process.env.STEEPEST_TEST_DATA;

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { referenceBackend } from '../../dist/backends/reference.js';
+import { chooseBackend } from 'steepest';
 import { WasmExecutable } from '../../dist/backends/wasm/executable.js';
 import { detectFeatures } from '../../dist/backends/wasm/features.js';
 import { TRAINING_REPERTOIRE } from '../../dist/backends/wasm/training-repertoire.js';
@@ -29,7 +29,7 @@ export const compiledBackends = {
   'wasm, paired vectors, 3 threads': wasmWith({ lanes: 8, threads: 3 }),
 };
 
-export const allBackends = { reference: referenceBackend, ...compiledBackends };
+export const allBackends = { reference: chooseBackend('reference'), ...compiledBackends };
 
 /** Normal numbers, of which about `density` are not zero. */
 export function randomMatrix(seed, rows, columns, density = 1) {

@@ -1,9 +1,20 @@
 // Small models that between them have every feature kind, task, target layout and primitive.
 
 import assert from 'node:assert/strict';
-import { columnIndex, dense, loadDigits, logSoftmax, select, softplus, tanh, tensor, train } from 'steepest';
+import {
+  ACTIVATIONS,
+  columnIndex,
+  dense,
+  loadDigits,
+  logSoftmax,
+  PRESETS,
+  select,
+  softplus,
+  tanh,
+  tensor,
+  train,
+} from 'steepest';
 import { Random } from '../../dist/core/random.js';
-import { ACTIVATIONS, PRESETS } from '../../dist/recipe/recipe.js';
 
 const WORDS = { fox: 'quick red den', owl: 'night wings hoot', cod: 'cold sea fins' };
 const INPUTS = ['id', 'amount', 'tiny', 'when', 'member', 'colour', 'city', 'place', 'shape'];
