@@ -1,5 +1,5 @@
 import type { Backend, Batch, Executable, InputMatrices } from '../backends/backend.js';
-import { runSync, type Steps } from '../core/steps.js';
+import type { Steps } from '../core/steps.js';
 import { isVariable } from '../graph/leaves.js';
 import { topologicalSort, ZERO_CLOCK } from '../graph/primitives.js';
 import type { Tensor } from '../graph/tensor.js';
@@ -29,23 +29,31 @@ export class ForwardPass {
 
   /** The outputs for all rows of `data`, or for the listed ones, row by row. The backend must not be queued. */
   run(data: InputMatrices, order?: Uint32Array, onResults?: OnResults): Float32Array {
-    return runSync(this.#batches(data, order, onResults));
+    const results = new Float32Array((order?.length ?? data.x.rows) * this.#output.columns);
+    for (let batch = this.#batchAt(data, order, 0); batch; ) {
+      const next = this.#submit(batch, results, onResults);
+      this.#read(batch, results);
+      batch = next;
+    }
+    return results;
   }
 
-  /** Like `run`, on any backend. */
+  /** Like `run`, but waits for each batch. One generator for both would slow a small model's single row by a third. */
   async runQueued(data: InputMatrices, order: Uint32Array): Promise<Float32Array> {
-    const batches = this.#batches(data, order);
-    for (;;) {
-      const step = batches.next();
-      if (step.done) return step.value;
+    const results = new Float32Array(order.length * this.#output.columns);
+    for (let batch = this.#batchAt(data, order, 0); batch; ) {
+      const next = this.#submit(batch, results);
       await this.#executable.settle();
+      this.#read(batch, results);
+      batch = next;
     }
+    return results;
   }
 
   /** Compiles for these rows in steps, which a first run would do all at once. */
   *prepare(data: InputMatrices, order: Uint32Array): Steps<void> {
-    const rows = Math.min(this.#batchSize, order.length);
-    if (rows > 0) yield* this.#executable.prepare?.({ data, order, start: 0, rows }) ?? [];
+    const batch = this.#batchAt(data, order, 0);
+    if (batch) yield* this.#executable.prepare?.(batch) ?? [];
   }
 
   /** Takes up the values that the graph's variables hold now. */
@@ -58,22 +66,28 @@ export class ForwardPass {
     this.#executable.release();
   }
 
-  /** Yields between running each batch and reading it, where a queued backend has to be waited for. */
-  *#batches(data: InputMatrices, order?: Uint32Array, onResults?: OnResults): Steps<Float32Array> {
-    const count = order?.length ?? data.x.rows;
-    const { columns } = this.#output;
-    const results = new Float32Array(count * columns);
-    const batchAt = (start: number): Batch | undefined =>
-      start < count ? { data, order, start, rows: Math.min(this.#batchSize, count - start) } : undefined;
-    for (let batch = batchAt(0); batch; ) {
-      const { start, rows } = batch;
-      const next = batchAt(start + rows);
-      const hostWork = count > rows ? { next, work: () => onResults?.(results, start) } : undefined;
-      this.#executable.run(batch, ZERO_CLOCK, hostWork);
-      yield;
-      this.#executable.read(this.#output, start === 0 ? results : results.subarray(start * columns));
-      batch = next;
-    }
-    return results;
+  /** Runs `batch`, and returns the next one, which the backend may already have fetched. */
+  #submit(batch: Batch, results: Float32Array, onResults?: OnResults): Batch | undefined {
+    const { data, order, start, rows } = batch;
+    const next = this.#batchAt(data, order, start + rows);
+    const isOnlyBatch = start === 0 && !next;
+    this.#executable.run(
+      batch,
+      ZERO_CLOCK,
+      isOnlyBatch ? undefined : { next, work: () => onResults?.(results, start) },
+    );
+    return next;
+  }
+
+  #read({ start }: Batch, results: Float32Array): void {
+    this.#executable.read(
+      this.#output,
+      start === 0 ? results : results.subarray(start * this.#output.columns),
+    );
+  }
+
+  #batchAt(data: InputMatrices, order: Uint32Array | undefined, start: number): Batch | undefined {
+    const rows = Math.min(this.#batchSize, (order?.length ?? data.x.rows) - start);
+    return rows > 0 ? { data, order, start, rows } : undefined;
   }
 }

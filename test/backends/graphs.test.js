@@ -119,7 +119,7 @@ test('random graphs and their gradients agree between the backends, through a sh
 test('matmuls deep enough to go in parts agree', async () => {
   const data = { x: randomMatrix(1, 300, 1100, 0.1) };
   const batch = { data, start: 0, rows: 300 };
-  await assertAgreement(build({ inputs: 1100, steps: [['product', 20]] }), [batch, batch], 1e-4);
+  await assertAgreement(build({ inputs: 1100, steps: [['matmul', 20]] }), [batch, batch], 1e-4);
 });
 
 test('every update reads the values from before the step', async () => {

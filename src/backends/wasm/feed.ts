@@ -1,6 +1,6 @@
-import { copyRow, isSparse, type Matrix, type SparseMatrix } from '../../core/matrix.js';
+import { copyRow, isSparse, type Matrix } from '../../core/matrix.js';
 import { type Batch, sourceRow } from '../backend.js';
-import type { SparseLayout } from '../sparse-batch.js';
+import type { SparseLayout, SparseWriter } from '../sparse-batch.js';
 import { CACHE_LINE, FLOAT } from './arena.js';
 import type { InputSource } from './kernels/context.js';
 import type { Lists } from './kernels/lists.js';
@@ -24,11 +24,8 @@ export interface SparseFeed {
   readonly name: string;
   readonly lists: Lists;
   readonly layout: SparseLayout;
-  readonly list: Lister;
+  readonly list: SparseWriter;
 }
-
-/** Lists a batch's entries by row, or by column. */
-export type Lister = (heap: Heap, layout: SparseLayout, matrix: SparseMatrix, batch: Batch) => void;
 
 export type Storage = 'bytes' | 'floats' | 'sparse';
 

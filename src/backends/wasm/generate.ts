@@ -2,7 +2,7 @@ import { host } from '#host';
 import type { Tensor } from '../../graph/tensor.js';
 import type { Plan } from '../../plan/plan.js';
 import { type InputMatrices, nameOf } from '../backend.js';
-import { writeCsr } from '../sparse-batch.js';
+import { csrWriter, type SparseWriter } from '../sparse-batch.js';
 import { Arena, type Layout, PANEL } from './arena.js';
 import type { Callable, FunctionBuilder } from './assembler/function.js';
 import { at, load } from './assembler/memory.js';
@@ -12,9 +12,9 @@ import { ROOM } from './blocks.js';
 import { byteRows } from './byte-rows.js';
 import { roughCost } from './costs.js';
 import type { Features } from './features.js';
-import { bytesPerValue, type DenseFeed, type Lister, type SparseFeed, type Storage } from './feed.js';
+import { bytesPerValue, type DenseFeed, type SparseFeed, type Storage } from './feed.js';
 import { type ByteRows, type Context, capacityOf, times } from './kernels/context.js';
-import { allocateLists, layoutOfLists } from './kernels/lists.js';
+import { allocateLists, LISTS_FORMAT, layoutOfLists } from './kernels/lists.js';
 import { allocateTeam, defineTeam, type TeamLayout } from './kernels/team.js';
 import { layOut } from './layouts.js';
 import { methodsOf } from './methods.js';
@@ -164,6 +164,8 @@ export function generate(plan: Plan, specification: Specification): Generated {
   };
 }
 
+const listRows = csrWriter(LISTS_FORMAT);
+
 function sparseFeed(
   context: Context,
   product: Tensor,
@@ -174,7 +176,7 @@ function sparseFeed(
   const lists = context.arena.stateful(() =>
     allocateLists(context, lines, entryCapacity, context.layoutOf(right).rowBytes),
   );
-  const list = formOf(product).transposed ? (repertoire.listColumns as Lister) : writeCsr;
+  const list = formOf(product).transposed ? (repertoire.listColumns as SparseWriter) : listRows;
   return { name: nameOf(left), lists, layout: layoutOfLists(lists), list };
 }
 

@@ -1,8 +1,8 @@
 import type { Tensor } from '../../graph/tensor.js';
 import type { DotsPreference } from '../../plan/plan.js';
 import type { Batch } from '../backend.js';
+import type { SparseWriter } from '../sparse-batch.js';
 import type { Features } from './features.js';
-import type { Lister } from './feed.js';
 import type { Context } from './kernels/context.js';
 import { denseMultiplier } from './multipliers/dense.js';
 import { type Form, formOf, type Multiplier, sizeOf } from './multipliers/multiplier.js';
@@ -15,7 +15,7 @@ export interface Repertoire {
   /** The first assumes nothing about the data. */
   multipliers(context: Context, product: Tensor): Multiplier[];
   /** Without it, a sparse input is made dense if there is a product of transposes. */
-  listColumns?: Lister;
+  listColumns?: SparseWriter;
   /** A trial of one thread against the team, if a step of about this many cycles needs one. */
   soloTrial?(cost: number): SoloTrial | undefined;
 }

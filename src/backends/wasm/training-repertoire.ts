@@ -1,9 +1,10 @@
 import type { Tensor } from '../../graph/tensor.js';
-import { writeCsc } from '../sparse-batch.js';
+import { cscWriter } from '../sparse-batch.js';
 import { PANEL } from './arena.js';
 import { prefersDots } from './costs.js';
 import { type Storage, storageOf } from './feed.js';
 import { capacityOf } from './kernels/context.js';
+import { LISTS_FORMAT } from './kernels/lists.js';
 import { denseMultiplier } from './multipliers/dense.js';
 import { dotMultiplier } from './multipliers/dots.js';
 import { groupCount, grouped } from './multipliers/grouped.js';
@@ -27,7 +28,7 @@ export const TRAINING_REPERTOIRE: Repertoire = {
       return !isStoredAs('sparse', left) && prefersDots(features, product, rows, isBytes);
     },
 
-  listColumns: writeCsc,
+  listColumns: /* @__PURE__ */ cscWriter(LISTS_FORMAT),
 
   soloTrial: (cost) => (cost < MAX_COST_ALONE ? new SoloTrial() : undefined),
 

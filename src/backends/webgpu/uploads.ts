@@ -1,6 +1,6 @@
 import { copyRow, isSparse, type Matrix, type SparseMatrix } from '../../core/matrix.js';
 import { type Batch, countEntries, sourceRow } from '../backend.js';
-import { type SparseLayout, writeCsc, writeCsr } from '../sparse-batch.js';
+import { cscWriter, csrWriter, type SparseFormat, type SparseLayout } from '../sparse-batch.js';
 import { WORD } from './buffer-pool.js';
 
 /** Views of the bytes that go to the device with a submission. */
@@ -42,6 +42,10 @@ export function denseRows(name: string): Upload {
   };
 }
 
+const SPARSE_FORMAT: SparseFormat = { pointerStride: 1, pointerShift: 0, entryStride: 2 };
+const writeCsr = csrWriter(SPARSE_FORMAT);
+const writeCsc = cscWriter(SPARSE_FORMAT);
+
 /**
  * A sparse batch as CSR, whose lines are its rows, or as CSC. It starts with the position at which each
  * line starts, and that at which the last one ends. An entry is a place along the line, then a value.
@@ -53,10 +57,7 @@ export function sparseUpload(name: string, byColumn: boolean): Upload {
     pack: (batch, staging, start) => {
       const layout: SparseLayout = {
         pointers: start,
-        pointerStride: 1,
-        pointerShift: 0,
         entries: start + lineCount(batch) + 1,
-        entryStride: 2,
         indexScale: 1,
         valueDistance: 1,
       };

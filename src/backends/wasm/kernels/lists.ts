@@ -1,4 +1,4 @@
-import type { SparseLayout } from '../../sparse-batch.js';
+import type { SparseFormat, SparseLayout } from '../../sparse-batch.js';
 import { FLOAT } from '../arena.js';
 import { type Context, times } from './context.js';
 
@@ -16,6 +16,8 @@ export interface Lists {
   readonly rightRowBytes: number;
 }
 
+export const LISTS_FORMAT: SparseFormat = { pointerStride: 2, pointerShift: 2, entryStride: 1 };
+
 export function allocateLists(
   { arena }: Context,
   lines: number,
@@ -30,10 +32,7 @@ export function allocateLists(
 export function layoutOfLists({ bounds, entries, valueDistance, rightRowBytes }: Lists): SparseLayout {
   return {
     pointers: bounds >>> 2,
-    pointerStride: 2,
-    pointerShift: 2,
     entries: entries >>> 2,
-    entryStride: 1,
     indexScale: rightRowBytes,
     valueDistance: valueDistance >>> 2,
   };
