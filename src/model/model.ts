@@ -13,7 +13,8 @@ import type { Evaluation, Label, Task } from '../metrics/evaluation.js';
 import type { Recipe } from '../recipe/recipe.js';
 import { decodePredictions, decodeRow, type Prediction, predictionDecoder } from '../targets/predictions.js';
 import { outputCount, type TargetSpec } from '../targets/spec.js';
-import { type OnResults, Predictor, type RunOptions, spoiledByBadRows } from '../training/predictor.js';
+import type { OnResults } from '../training/forward-pass.js';
+import { Predictor, propagateNonFinite, type RunOptions } from '../training/predictor.js';
 import type { Data } from './data.js';
 import { evaluateSet, logitsOf, readEvaluationSet } from './evaluate.js';
 import { fromContents, seal, toContents, unseal } from './file/model-file.js';
@@ -213,7 +214,7 @@ export class Model<Row = object, Output = Prediction> {
   /** Plain rows of floats are searched for NaN by the kernels, which is quicker than a pass of its own. */
   #logits({ matrix, check }: EncodedInputs, progress?: OnResults): Logits {
     if (!check) return logitsOf(this.#predictor, this.outputs, matrix, undefined, progress);
-    this.#guarded ??= new Predictor(spoiledByBadRows(this.#parts.output), this.#runOptions);
+    this.#guarded ??= new Predictor(propagateNonFinite(this.#parts.output), this.#runOptions);
     try {
       return logitsOf(this.#guarded, this.outputs, matrix, undefined, progress);
     } catch (error) {

@@ -7,8 +7,6 @@ import { BATCH, topologicalSort } from '../graph/primitives.js';
 import type { Tensor } from '../graph/tensor.js';
 import { ForwardPass, largestBatch, type OnResults } from './forward-pass.js';
 
-export type { OnResults };
-
 export interface RunOptions {
   /** Default: the fastest on the CPU. A GPU only trains: prediction is synchronous, so it stays on the CPU. */
   readonly backend?: BackendName | Backend;
@@ -21,7 +19,7 @@ const MAX_BATCH_ROWS = 512;
 const MAX_GRAPH_VALUES = 2 ** 25;
 
 /** The same output, but NaN in each row whose input holds NaN or infinity, which an activation could hide. */
-export function spoiledByBadRows(output: Tensor): Tensor {
+export function propagateNonFinite(output: Tensor): Tensor {
   const x = inputOf(output);
   return x ? output.add(x.mul(0).sum('row')) : output;
 }
