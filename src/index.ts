@@ -38,7 +38,18 @@ export type { Shape } from './graph/primitives.js';
 export { grad, gradients } from './graph/reverse.js';
 export { select, Tensor } from './graph/tensor.js';
 export { type StrongestFeatures, strongestFeatures } from './inspection/strongest.js';
-export type * from './metrics/evaluation.js';
+export type {
+  CalibrationBin,
+  ClassificationEvaluation,
+  ClassScore,
+  Evaluation,
+  Label,
+  MultilabelEvaluation,
+  RegressionEvaluation,
+  RegressionScore,
+  Score,
+  Task,
+} from './metrics/evaluation.js';
 export type { Data, LabelledMatrix } from './model/data.js';
 export type {
   Calibration,
@@ -65,15 +76,16 @@ export { type Layer, Parameters, type Scope } from './nn/scope.js';
 export { argmax, logSoftmax, softmax } from './nn/softmax.js';
 export { randomWarp, type WarpOptions } from './nn/warp.js';
 export { firstLayer, type Rgba, signedPicture, unitPicture } from './pictures/weights.js';
+export { ACTIVATIONS } from './recipe/activations.js';
 export {
-  ACTIVATIONS,
+  HYPERPARAMETERS,
+  type Hyperparameter,
   LOSSES,
   OPTIMIZERS,
   PRESETS,
-  type Recipe,
   SCHEDULES,
-  STEP_PARTS,
-} from './recipe/recipe.js';
+} from './recipe/hyperparameters.js';
+export { hasEffect, type Recipe, STEP_PARTS } from './recipe/recipe.js';
 export type { SplitOption } from './selection/splitter.js';
 export type { Classification, Labelling, Prediction, Regression } from './targets/predictions.js';
 export type { TargetSpec } from './targets/spec.js';

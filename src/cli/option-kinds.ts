@@ -1,4 +1,6 @@
+import { shown } from '../core/checks.js';
 import { UsageError } from '../core/errors.js';
+import { type Option as Declaration, oneOf, parseNumber, plainText, type ValueOf } from '../recipe/option.js';
 
 /** One flag: how help shows it, and how its text becomes a value. */
 export interface Option<Value> {
@@ -22,7 +24,7 @@ export function single<Value>(
   const parse = (texts: readonly string[], flag: string): Value => {
     const text = texts[texts.length - 1];
     const value = read(text);
-    if (value === undefined) throw new UsageError(`${flag} takes ${expected}, not ${JSON.stringify(text)}.`);
+    if (value === undefined) throw new UsageError(`${flag} takes ${expected}, not ${shown(text)}.`);
     return value;
   };
   return { placeholder, help, parse };
@@ -36,39 +38,44 @@ export function toggle(
 }
 
 export function text(placeholder: string, help: string): Option<string> {
-  return single(placeholder, help, `a ${placeholder.toLowerCase()}`, (given) => given || undefined);
+  const { expected, parse } = plainText(placeholder);
+  return single(placeholder, help, expected, parse);
 }
 
 export function number(placeholder: string, help: string): Option<number> {
-  return single(placeholder, help, 'a number', readNumber);
+  return single(placeholder, help, 'a number', parseNumber);
 }
 
 export function choice<const Choice extends string>(
   choices: readonly Choice[],
   help: string,
 ): Option<Choice> {
-  const listed = choices.join(', ');
-  return single('NAME', `${help}: ${listed}`, `one of ${listed}`, (given) =>
-    choices.find((known) => known === given),
+  return flagFor({ type: oneOf(choices), help }) as Option<Choice>;
+}
+
+/** A flag for each of the library's options. */
+export function flagsFor<Declared extends Record<string, Declaration>>(
+  declared: Declared,
+): { [Name in keyof Declared]: Option<ValueOf<Declared[Name]>> } {
+  return Object.fromEntries(
+    Object.entries(declared).map(([name, option]) => [name, flagFor(option)]),
+  ) as never;
+}
+
+function flagFor({ type, help, isList }: Declaration): Option<unknown> {
+  if (!type.text) return toggle(help, { negatable: true });
+  const { placeholder, expected, parse } = type.text;
+  const flag = single(
+    placeholder,
+    type.choices ? `${help}: ${type.choices.join(', ')}` : help,
+    expected,
+    parse,
   );
+  return isList ? repeatable(flag) : flag;
 }
 
 export function repeatable<Value>(option: Option<Value>): Option<Value[]> {
   const parse = (texts: readonly string[], flag: string): Value[] =>
     texts.map((one) => option.parse([one], flag));
   return { ...option, help: `${option.help} (repeatable)`, parse };
-}
-
-export function readNumber(given: string): number | undefined {
-  return given.trim() !== '' && Number.isFinite(Number(given)) ? Number(given) : undefined;
-}
-
-/** Splits `name=value` at its last equals sign, since names may hold one. */
-export function readPair<Value>(
-  given: string,
-  read: (text: string) => Value | undefined,
-): [string, Value] | undefined {
-  const at = given.lastIndexOf('=');
-  const value = at > 0 ? read(given.slice(at + 1)) : undefined;
-  return value === undefined ? undefined : [given.slice(0, at), value];
 }

@@ -1,65 +1,28 @@
-// Every flag, once. A flag's name is its key in kebab case, and the key is the library's name for the option.
+// The command's own flags, beside those that follow from the library's options. A flag's name is its key in kebab case.
 
 import { CHANNEL_ORDERS } from '../export/torch-channels.js';
 import { COLUMN_KINDS } from '../features/choose-kinds.js';
-import { BACKENDS, TASKS } from '../fit/options.js';
-import {
-  ACTIVATIONS,
-  INITS,
-  LOSSES,
-  OPTIMIZERS,
-  PRESETS,
-  SCHEDULES,
-  TARGET_TRANSFORMS,
-  TRENDS,
-} from '../recipe/recipe.js';
-import type { SplitOption } from '../selection/splitter.js';
-import {
-  choice,
-  number,
-  type Option,
-  readNumber,
-  readPair,
-  repeatable,
-  single,
-  text,
-  toggle,
-} from './option-kinds.js';
+import { DATA_OPTIONS, READING_OPTIONS, RUNNING_OPTIONS } from '../fit/options.js';
+import { NETWORK_HYPERPARAMETERS, TRAINING_HYPERPARAMETERS } from '../recipe/hyperparameters.js';
+import { parseNumber, parsePair } from '../recipe/option.js';
+import { choice, flagsFor, number, type Option, repeatable, single, text, toggle } from './option-kinds.js';
 
 export const OPTION_GROUPS = {
   Data: {
-    target: repeatable(text('COLUMN', 'The column to predict')),
+    ...flagsFor(DATA_OPTIONS),
     labels: text('FILE', 'Labels for a matrix: .npy, IDX, or one label a line'),
     test: text('DATA', 'Rows to evaluate the finished model on'),
     testLabels: text('FILE', 'Labels for the --test matrix'),
-    ignore: repeatable(text('COLUMN', 'A column to leave out')),
     column: repeatable(
       single(
         'NAME=KIND',
         `Set a column's kind: ${COLUMN_KINDS.join(', ')}`,
         `NAME=KIND with a kind among ${COLUMN_KINDS.join(', ')}`,
-        (given) => readPair(given, (kind) => COLUMN_KINDS.find((known) => known === kind)),
+        (given) => parsePair(given, (kind) => COLUMN_KINDS.find((known) => known === kind)),
       ),
-    ),
-    task: choice(TASKS, 'By default chosen from the targets'),
-    validation: number('FRACTION', 'The share of rows held out to choose the best epoch and calibrate'),
-    split: single(
-      'HOW',
-      'How validation rows and folds are drawn: random, time:COLUMN or group:COLUMN',
-      'random, time:COLUMN or group:COLUMN',
-      readSplit,
     ),
     validationData: text('DATA', 'Rows to validate on, in place of any of the training rows'),
     validationLabels: text('FILE', 'Labels for the --validation-data matrix'),
-    folds: number('K', 'Cross-validate on K folds first, for a mean score and its spread'),
-    classWeights: single(
-      'WEIGHTS',
-      '"balanced", or a list such as fraud=19,fine=1',
-      '"balanced" or a list such as fraud=19,fine=1',
-      readClassWeights,
-    ),
-    rowWeights: text('COLUMN', "The column that holds each row's weight"),
-    redact: toggle('Keep personal columns, rare values and addresses out of the model', { negatable: true }),
     imageSize: single(
       'WxH',
       'The size to bring image files to, such as 32x32',
@@ -80,55 +43,14 @@ export const OPTION_GROUPS = {
       given === '.' || given === ',' ? given : undefined,
     ),
     encoding: text('NAME', 'The encoding of text files, where it is not UTF-8'),
-    missing: repeatable(text('VALUE', 'Another spelling of a missing cell')),
+    ...flagsFor(READING_OPTIONS),
     sheet: text('NAME', 'The sheet to read in a workbook'),
     mirror: text('URL', 'Where to download mnist and fashion-mnist from'),
   },
-  Network: {
-    preset: choice(PRESETS, 'The recipe that the other flags override (default auto)'),
-    numbers: choice(['standard', 'robust', 'bins', 'both'], 'How columns of numbers are scaled'),
-    vectors: choice(['standard', 'shared', 'none'], 'How vectors are scaled'),
-    trend: choice(TRENDS, "What a date's trend does past the training rows"),
-    targetTransform: choice(TARGET_TRANSFORMS, "What a regression learns in its target's place"),
-    hidden: single(
-      'WIDTHS',
-      'The hidden layers, such as 256,128; "none" for a linear model',
-      'widths such as 256,128, or "none"',
-      readWidths,
-    ),
-    networks: number('N', 'Train this many side by side, and average them'),
-    activation: choice(ACTIVATIONS, 'After each hidden layer'),
-    init: choice(INITS, 'The starting weights'),
-    dropout: number('FRACTION', 'The share of hidden units dropped in training'),
-    augment: number('STRENGTH', 'Warp images at random, fading to none; 1 is usual, 0 is off'),
-    loss: choice(LOSSES, 'What training lowers'),
-    labelSmoothing: number('FRACTION', 'The share of each label spread over all classes'),
-  },
-  Training: {
-    optimizer: choice(OPTIMIZERS, 'How the weights move'),
-    lr: number('RATE', 'The learning rate; under a schedule, its peak'),
-    rateByWidth: toggle("Scale each layer's rate by the root of 256 over its inputs", { negatable: true }),
-    clipNorm: number('NORM', 'Scale gradients down to at most this norm; 0 never does'),
-    momentum: number('FRACTION', 'For sgd'),
-    beta2: number('FRACTION', 'For adam and adamw'),
-    weightDecay: number('AMOUNT', 'Decoupled for adamw; otherwise an L2 penalty'),
-    schedule: choice(SCHEDULES, 'How the rate changes'),
-    warmup: number('FRACTION', 'The share of steps over which the rate first rises'),
-    decayRate: number('FACTOR', 'The exponential schedule multiplies the rate by this'),
-    decaySteps: number('N', '... over this many steps'),
-    staircase: toggle('... in jumps rather than smoothly'),
-    batchSize: number('N', 'The rows in one step'),
-    epochs: number('N', 'The passes over the training rows'),
-    patience: number('N', 'Stop after this many epochs with no better one; 0 never does'),
-    weightAverage: number('FRACTION', 'Keep a mean of the weights over about this share of the steps'),
-    keepBest: toggle('Keep the best epoch on the held-out rows, not the last', { negatable: true }),
-    rehearse: toggle('Try recipes on folds first, then train on all rows', { negatable: true }),
-    calibrate: toggle('Fit the confidence of answers to held-out rows', { negatable: true }),
-    seed: number('N', 'Fixes every random choice'),
-  },
+  Network: flagsFor(NETWORK_HYPERPARAMETERS),
+  Training: flagsFor(TRAINING_HYPERPARAMETERS),
   Running: {
-    threads: number('N', 'By default, as many as help'),
-    backend: choice(BACKENDS, 'What runs the kernels'),
+    ...flagsFor(RUNNING_OPTIONS),
     wideVectors: toggle('256-bit kernels, on by default on x64 with Node 24 or later', { negatable: true }),
     checkpoint: text('FILE', 'Save the whole state of training here after each epoch'),
     resume: text('FILE', 'Go on from a checkpoint, with the same data'),
@@ -216,27 +138,11 @@ export function withFlagNames(message: string): string {
   });
 }
 
-function readSplit(given: string): SplitOption | undefined {
-  const [, kind, column] = /^(time|group):(.+)$/s.exec(given) ?? [];
-  return given === 'random'
-    ? given
-    : kind === 'time'
-      ? { time: column }
-      : kind
-        ? { group: column }
-        : undefined;
-}
-
-function readWidths(given: string): number[] | undefined {
-  if (given === 'none') return [];
-  return /^\d+(\s*,\s*\d+)*$/.test(given) ? given.split(',').map(Number) : undefined;
-}
-
 /** One number or a list, each perhaps a fraction. */
 function readNumbers(given: string): number | number[] | undefined {
   const numbers = given.split(',').map((item) => {
     const [, above = item, below = '1'] = /^(.*)\/(.*)$/.exec(item) ?? [];
-    return Number(readNumber(above)) / Number(readNumber(below));
+    return Number(parseNumber(above)) / Number(parseNumber(below));
   });
   if (!numbers.every(Number.isFinite)) return undefined;
   return numbers.length === 1 ? numbers[0] : numbers;
@@ -250,10 +156,4 @@ function readDelimiter(given: string): string | undefined {
 function readImageSize(given: string): { width: number; height: number } | undefined {
   const [, width, height = width] = /^([1-9]\d*)(?:x([1-9]\d*))?$/.exec(given) ?? [];
   return width ? { width: Number(width), height: Number(height) } : undefined;
-}
-
-function readClassWeights(given: string): 'balanced' | Record<string, number> | undefined {
-  if (given === 'balanced') return given;
-  const pairs = given.split(',').map((pair) => readPair(pair, readNumber));
-  return pairs.every((pair) => pair !== undefined) ? Object.fromEntries(pairs) : undefined;
 }

@@ -1,10 +1,31 @@
 import { UsageError } from './errors.js';
+import { clipped } from './format.js';
+
+const LONGEST_SHOWN = 60;
 
 /** Throws unless `holds`. `expected` completes the sentence "<name> must be …". */
 export function checkArgument(name: string, value: unknown, holds: boolean, expected: string): void {
-  if (holds) return;
-  const shown = typeof value === 'string' ? JSON.stringify(value) : String(value);
-  throw new UsageError(`${name} must be ${expected}, not ${shown}.`);
+  if (!holds) throw refusal(name, value, expected);
+}
+
+export function refusal(name: string, value: unknown, expected: string): UsageError {
+  return new UsageError(`${name} must be ${expected}, not ${shown(value)}.`);
+}
+
+/** A wrong value, briefly: it may be a whole data set that was given in the wrong place. */
+export function shown(value: unknown): string {
+  if (typeof value === 'string') return JSON.stringify(clipped(value, LONGEST_SHOWN));
+  if (typeof value === 'function') return 'a function';
+  if (typeof value !== 'object' || value === null) return clipped(String(value), LONGEST_SHOWN);
+  const brief = (item: unknown): string => (item === Object(item) ? '…' : shown(item));
+  const isList = Array.isArray(value) || ArrayBuffer.isView(value);
+  const items = isList
+    ? Array.from(Array.prototype.slice.call(value, 0, LONGEST_SHOWN), brief)
+    : Object.entries(value)
+        .slice(0, LONGEST_SHOWN)
+        .map(([key, item]) => `${key}: ${brief(item)}`);
+  const text = clipped(items.join(', '), LONGEST_SHOWN);
+  return isList ? `[${text}]` : `{ ${text} }`;
 }
 
 export function checkCount(name: string, value: number): void {

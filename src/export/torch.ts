@@ -2,10 +2,10 @@ import { checkArgument, checkChoice, checkCount, checkOptionNames } from '../cor
 import { ModelFileError, UsageError } from '../core/errors.js';
 import { cleanLabel } from '../data/cells/cells.js';
 import type { FeatureSpec, Scaling } from '../features/spec.js';
-import { TASKS } from '../fit/options.js';
 import { input } from '../graph/leaves.js';
 import { parseGraph, serializeGraph } from '../graph/serialize.js';
 import type { Label, Task } from '../metrics/evaluation.js';
+import { TASKS } from '../metrics/evaluation.js';
 import { readSafetensors, type Safetensors } from '../model/file/safetensors.js';
 import { Model } from '../model/model.js';
 import { Parameters } from '../nn/scope.js';

@@ -12,12 +12,8 @@ import { type FeatureSpec, formatOf } from '../features/spec.js';
 import { type Data, toTable } from '../model/data.js';
 import { matrixNames, readModelTargets } from '../model/evaluate.js';
 import type { ModelParts } from '../model/parts.js';
-import {
-  type GivenHyperparameters,
-  givenHyperparameters,
-  inheritedHyperparameters,
-  resumedRecipe,
-} from '../recipe/resolve-recipe.js';
+import { givenHyperparameters, inheritedHyperparameters, resumedRecipe } from '../recipe/given.js';
+import type { GivenHyperparameters } from '../recipe/recipe.js';
 import { chooseSplitter, splitColumnName, splitOptionOf } from '../selection/choose-split.js';
 import { type Copies, findCopies } from '../selection/copies.js';
 import type { Splitter } from '../selection/splitter.js';
@@ -58,7 +54,8 @@ export function* readLabelledTable(
   const split = options.split ?? (resumed && splitOptionOf(resumed.run.split));
   const missing = base ? base.features.missing : options.missing?.map(cleanLabel);
   const needed = [options.target, options.rowWeights, splitColumnName(split)].flat();
-  const skipped = options.ignore?.filter((name) => !needed.includes(name));
+  const ignored = Object.keys(options.columns ?? {}).filter((name) => options.columns?.[name] === 'ignore');
+  const skipped = [...(options.ignore ?? []), ...ignored].filter((name) => !needed.includes(name));
   const table = withMissing(toTable(data, base && matrixNames(base), skipped), missing);
   if (table.rows === 0) throw new DataError('there are no rows to learn from.', { file: table.source });
   yield;

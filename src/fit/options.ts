@@ -1,20 +1,28 @@
+// The options of `train` that are no hyperparameters: their types, and one declaration of each.
+
 import { BACKEND_NAMES } from '../backends/choose.js';
+import { cleanLabel } from '../data/cells/cells.js';
+import { isRecord } from '../data/records.js';
 import type { ColumnKind, ColumnSummary } from '../features/index.js';
-import type { Label, Task } from '../metrics/evaluation.js';
-import type { Data } from '../model/data.js';
+import { type Label, TASKS, type Task } from '../metrics/evaluation.js';
+import { type Data, isArrayLike } from '../model/data.js';
 import type { EpochRecord, FoldRecord, Progress, SplitMethod, Trial } from '../model/history.js';
 import type { Model } from '../model/model.js';
-import type { Loss } from '../nn/losses.js';
-import type { Optimizer } from '../nn/optimizers.js';
-import type { Schedule } from '../nn/schedules.js';
-import type { Layer } from '../nn/scope.js';
-import type { LossName, OptimizerName, Recipe, ScheduleName } from '../recipe/recipe.js';
+import {
+  BOOLEAN,
+  notNegative,
+  type Option,
+  oneOf,
+  parseNumber,
+  parsePair,
+  plainText,
+  typeOf,
+  wholeNumber,
+} from '../recipe/option.js';
+import type { Recipe, RecipeOptions } from '../recipe/recipe.js';
 import type { SplitOption } from '../selection/splitter.js';
 import type { WeightOptions } from '../targets/row-weights.js';
 import type { RunOptions } from '../training/predictor.js';
-
-export const TASKS = ['classify', 'regress', 'multilabel'] as const satisfies readonly Task[];
-export const BACKENDS = BACKEND_NAMES;
 
 /** What `train` has settled on, before the first step. */
 export interface TrainingPlan {
@@ -36,18 +44,6 @@ export interface TrainingPlan {
   readonly backend: string;
   /** The epochs that a resumed run has behind it. */
   readonly epochsDone: number;
-}
-
-/** Each of these overrides its own part of the preset. */
-export interface RecipeOptions extends Partial<Omit<Recipe, 'hidden' | 'loss' | 'optimizer' | 'schedule'>> {
-  /** The widths of the hidden layers. `[]` makes a linear model, such as softmax regression. */
-  readonly hidden?: readonly number[];
-  /** In place of `hidden`: a network that ends in one logit for each class, or one value for each target. */
-  readonly network?: Layer;
-  /** A function is given the network's output, and one-hot rows, 0s and 1s, or standardised values. */
-  readonly loss?: LossName | Loss;
-  readonly optimizer?: OptimizerName | Optimizer;
-  readonly schedule?: ScheduleName | Schedule;
 }
 
 export interface TrainOptions<Key extends string = string>
@@ -96,3 +92,121 @@ export interface TrainOptions<Key extends string = string>
   /** Is given each of the model's `notes` as it arises. */
   readonly onNote?: (note: string) => void;
 }
+
+const isText = (value: unknown): boolean => typeof value === 'string';
+export const isListOf = (value: unknown, holds: (item: unknown) => boolean): value is unknown[] =>
+  Array.isArray(value) && value.every(holds);
+export const areDistinct = (items: readonly unknown[]): boolean =>
+  items.length > 0 && new Set(items.map(cleanLabel)).size === items.length;
+
+const CLASS_WEIGHTS = typeOf<NonNullable<WeightOptions['classWeights']>>(
+  '"balanced", or an object with a number of 0 or more for each class',
+  (value) =>
+    value === 'balanced' ||
+    (isRecord(value) && !(value instanceof Map) && Object.values(value).every(notNegative('').accepts)),
+  {
+    placeholder: 'WEIGHTS',
+    expected: '"balanced" or a list such as fraud=19,fine=1',
+    parse: (text) => {
+      const pairs = text.split(',').map((pair) => parsePair(pair, parseNumber));
+      return text === 'balanced'
+        ? text
+        : pairs.every((pair) => pair !== undefined)
+          ? Object.fromEntries(pairs)
+          : undefined;
+    },
+  },
+);
+
+const SPLIT = typeOf<SplitOption>(
+  '"random", { time: column } or { group: column }',
+  (value) => {
+    const [[key, column] = [], ...others] = isRecord(value) ? Object.entries(value) : [];
+    return (
+      value === 'random' || ((key === 'time' || key === 'group') && isText(column) && others.length === 0)
+    );
+  },
+  {
+    placeholder: 'HOW',
+    expected: 'random, time:COLUMN or group:COLUMN',
+    parse: (text) => {
+      const [, kind, column] = /^(time|group):(.+)$/s.exec(text) ?? [];
+      return text === 'random'
+        ? text
+        : kind === 'time'
+          ? { time: column }
+          : kind
+            ? { group: column }
+            : undefined;
+    },
+  },
+);
+
+/** These three groups have flags of the same names, which the command passes on as they are. */
+export const DATA_OPTIONS = {
+  target: {
+    type: typeOf(
+      'a column name, or a list of different ones',
+      (value) => isText(value) || (isListOf(value, isText) && areDistinct(value)),
+      plainText('COLUMN'),
+    ),
+    help: 'The column to predict',
+    isList: true,
+  },
+  task: { type: oneOf(TASKS), help: 'By default chosen from the targets' },
+  ignore: {
+    type: typeOf('a list of column names', (value) => isListOf(value, isText), plainText('COLUMN')),
+    help: 'A column to leave out',
+    isList: true,
+  },
+  redact: { type: BOOLEAN, help: 'Keep personal columns, rare values and addresses out of the model' },
+  classWeights: { type: CLASS_WEIGHTS, help: '"balanced", or a list such as fraud=19,fine=1' },
+  rowWeights: {
+    type: typeOf(
+      'a column name, or an array of numbers',
+      (value) => isText(value) || isArrayLike(value),
+      plainText('COLUMN'),
+    ),
+    help: "The column that holds each row's weight",
+  },
+  split: {
+    type: SPLIT,
+    help: 'How validation rows and folds are drawn: random, time:COLUMN or group:COLUMN',
+  },
+  folds: {
+    type: wholeNumber(2),
+    help: 'Cross-validate on this many folds first, for a mean score and its spread',
+  },
+} as const satisfies Declarations;
+
+export const READING_OPTIONS = {
+  missing: {
+    type: typeOf(
+      'a list of texts or numbers',
+      (value) => isListOf(value, (cell) => isText(cell) || Number.isFinite(cell)),
+      plainText('VALUE'),
+    ),
+    help: 'Another spelling of a missing cell',
+    isList: true,
+  },
+} as const satisfies Declarations;
+
+const BACKEND = oneOf(BACKEND_NAMES);
+
+export const RUNNING_OPTIONS = {
+  threads: { type: wholeNumber(1), help: 'By default, as many as help' },
+  backend: {
+    type: {
+      ...BACKEND,
+      accepts: (value: unknown) => BACKEND.accepts(value) || typeof Object(value).compile === 'function',
+    },
+    help: 'What runs the kernels',
+  },
+} as const satisfies Declarations;
+
+type Declarations = { readonly [Name in keyof TrainOptions]?: Option };
+/** The options that have a flag. */
+export type FlaggedOption = keyof (Recipe &
+  typeof DATA_OPTIONS &
+  typeof READING_OPTIONS &
+  typeof RUNNING_OPTIONS);

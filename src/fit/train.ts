@@ -12,7 +12,14 @@ import type { Data, LabelledMatrix, LabelValues } from '../model/data.js';
 import { type EvaluationSet, readEvaluationSet } from '../model/evaluate.js';
 import { Model } from '../model/model.js';
 import type { ModelParts } from '../model/parts.js';
-import type { ColumnName, InputRow, PredictionFor, PredictionForLabels } from '../model/row-types.js';
+import type {
+  ColumnName,
+  InputRow,
+  PredictionFor,
+  PredictionForLabels,
+  UnusedColumns,
+  UnusedField,
+} from '../model/row-types.js';
 import { countRepeats } from '../selection/copies.js';
 import { checkOptions } from './check-options.js';
 import { readCheckpoint } from './checkpoint.js';
@@ -30,11 +37,21 @@ export function train<
   Row extends object,
   const Target extends ColumnName<Row> | readonly ColumnName<Row>[],
   Named extends Task = Task,
+  Ignored extends ColumnName<Row> = never,
+  Weights extends ColumnName<Row> = never,
+  Group extends ColumnName<Row> = never,
+  const Kinds extends { [Name in keyof Kinds]: Name extends ColumnName<Row> ? unknown : never } = object,
 >(
   rows: readonly Row[],
-  options: TrainOptions<NoInfer<ColumnName<Row>>> & { readonly target: Target; readonly task?: Named },
-): Promise<Model<InputRow<Row>, PredictionFor<Row, Target, Named>>>;
-/** Goes on teaching a model, on new rows. */
+  options: TrainOptions<NoInfer<ColumnName<Row>>> &
+    UnusedColumns<Ignored, Weights, Group, Kinds> & { readonly target: Target; readonly task?: Named },
+): Promise<
+  Model<
+    InputRow<Row, UnusedField<Target, Ignored | Weights | Group, Kinds>>,
+    PredictionFor<Row, Target, Named>
+  >
+>;
+/** Fine-tunes a model on new rows. */
 export function train<Row, Output>(
   data: Data,
   options: Omit<TrainOptions, 'from'> & { readonly from: Model<Row, Output> },

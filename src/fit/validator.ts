@@ -5,7 +5,7 @@ import { input } from '../graph/leaves.js';
 import { BATCH } from '../graph/primitives.js';
 import { ratio } from '../metrics/scores.js';
 import { oneHot } from '../nn/labels.js';
-import { LOSSES_BY_TASK } from '../recipe/resolve-recipe.js';
+import { LOSSES_BY_TASK } from '../recipe/rules.js';
 import { outputCount } from '../targets/spec.js';
 import { ForwardPass, largestBatch } from '../training/forward-pass.js';
 import { Predictor } from '../training/predictor.js';

@@ -2,12 +2,12 @@
 
 import { counted, duration, figure, fixed, grouped, percent } from '../core/format.js';
 import { quote } from '../data/cells/cells.js';
-import type { TrainingPlan } from '../fit/options.js';
+import type { ColumnSummary } from '../features/describe.js';
 import type { Evaluation } from '../metrics/evaluation.js';
 import type { SplitMethod, Trial } from '../model/history.js';
 import type { Model } from '../model/model.js';
-import { PLAIN } from '../recipe/presets.js';
-import { STEP_PARTS } from '../recipe/recipe.js';
+import type { HyperparameterName, Recipe } from '../recipe/recipe.js';
+import { DECLARATIONS, hasEffect } from '../recipe/recipe.js';
 
 /** A figure's name, the model's value, the baseline's, and how to write them. */
 type Figure = readonly [string, number | undefined, number?, ((value: number) => string)?];
@@ -61,32 +61,44 @@ export function confusionsOf(
   return cells.sort((a, b) => b.count - a.count);
 }
 
-/** The recipe's names and values, without the parts that have no effect. */
+const ALWAYS_SHOWN: readonly HyperparameterName[] = [
+  'preset',
+  'numbers',
+  'vectors',
+  'hidden',
+  'activation',
+  'loss',
+  'optimizer',
+  'lr',
+  'schedule',
+  'decayRate',
+  'decaySteps',
+  'batchSize',
+  'epochs',
+  'seed',
+];
+
+/** The recipe's names and values, without the hyperparameters that have no effect. */
 export function activeRecipe({
   recipe,
   columns,
-}: Pick<TrainingPlan, 'recipe' | 'columns'>): [string, unknown][] {
-  const isPlain = recipe.preset === 'plain';
-  const idle = [
-    ...(columns.some(({ kind }) => kind === 'number' || kind === 'date') ? [] : ['numbers']),
-    ...(columns.some(({ kind }) => kind === 'vector') ? [] : ['vectors']),
-    ...(columns.some(({ kind }) => kind === 'date') ? [] : ['trend']),
-    ...(recipe.targetTransform === 'none' ? ['targetTransform'] : []),
-    ...(recipe.schedule === 'exponential' ? [] : ['decayRate', 'decaySteps', 'staircase']),
-    ...(columns.some(({ image }) => image) ? [] : ['augment']),
-    recipe.optimizer === 'sgd' ? 'beta2' : 'momentum',
-    ...(recipe.optimizer === 'lbfgs' ? STEP_PARTS : []),
-    ...(recipe.hidden.length > 0 ? [] : ['activation', 'dropout']),
-    ...(recipe.validation > 0 ? [] : ['patience', 'keepBest']),
-    // Under `plain`, these go without saying.
-    ...(['networks', 'init', 'beta2', 'keepBest'] as const).filter(
-      (part) => isPlain && recipe[part] === PLAIN[part],
-    ),
-  ];
-  // Under `plain`, whatever is not named is off.
-  return Object.entries(recipe).filter(
-    ([name, value]) => !idle.includes(name) && (value || !isPlain || name === 'seed'),
-  );
+}: {
+  readonly recipe: Recipe;
+  readonly columns: readonly ColumnSummary[];
+}): [string, unknown][] {
+  const model = { columns, holdsOut: recipe.validation > 0 || recipe.patience > 0 };
+  return DECLARATIONS.flatMap(([name, declared]): [string, unknown][] => {
+    const value = recipe[name];
+    // Under `plain`, whatever is not named has its default; only the few that every reader looks for are shown.
+    const goesWithoutSaying =
+      value === declared.default &&
+      (recipe.preset === 'plain' ? !ALWAYS_SHOWN.includes(name) : name === 'targetTransform');
+    return (value === 'custom' || hasEffect(name, recipe)) &&
+      (declared.matters?.(model) ?? true) &&
+      !goesWithoutSaying
+      ? [[name, value]]
+      : [];
+  });
 }
 
 export function describeNetwork({

@@ -71,6 +71,7 @@ export interface MultilabelEvaluation extends Common {
 
 export type Evaluation = ClassificationEvaluation | RegressionEvaluation | MultilabelEvaluation;
 export type Task = Evaluation['task'];
+export const TASKS = ['classify', 'regress', 'multilabel'] as const satisfies readonly Task[];
 
 /** The loss and the task's main figure, which are cheap enough to take after every epoch. */
 export interface Score {

@@ -1,3 +1,4 @@
+import { checkOptionNames } from '../core/checks.js';
 import { withoutCredentials } from '../core/credentials.js';
 import { ModelFileError } from '../core/errors.js';
 import type { DenseMatrix, MatrixLike } from '../core/matrix.js';
@@ -27,6 +28,8 @@ export interface PredictOptions {
   readonly onNote?: (note: string, count?: CellCount) => void;
 }
 
+const PREDICT_OPTIONS: readonly (keyof PredictOptions)[] = ['onNote'];
+
 /** Row-major probabilities in the order of `classes`, or values in the order of `targets`. */
 export interface FlatPredictions {
   readonly rows: number;
@@ -41,6 +44,15 @@ export type EvaluationOf<Output> = Output extends { prediction: infer Value; pro
   : Output extends { probabilities?: undefined }
     ? Extract<Evaluation, { task: 'regress' }>
     : Evaluation;
+
+/** Admits `any[]` alone, which would otherwise pass for one row of numbers. */
+type UntypedArray<Rows> = 0 extends 1 & Rows
+  ? never
+  : Rows extends readonly (infer Item)[]
+    ? 0 extends 1 & Item
+      ? unknown
+      : never
+    : never;
 
 /** A trained model, from `train` or `load`. It never changes, and holds nothing that needs releasing. */
 export class Model<Row = object, Output = Prediction> {
@@ -97,6 +109,7 @@ export class Model<Row = object, Output = Prediction> {
   }
 
   /** The answer for one row, or an answer for each of many, in order. */
+  predict<Rows>(rows: Rows & UntypedArray<Rows>, options?: PredictOptions): Output[];
   predict(
     row: readonly number[] | Float32Array | Float64Array | Uint8Array | Uint8ClampedArray,
     options?: PredictOptions,
@@ -224,6 +237,7 @@ export class Model<Row = object, Output = Prediction> {
   }
 
   #read(input: unknown, options: PredictOptions | undefined): EncodedInputs {
+    if (options !== undefined) checkOptionNames('predict', options, PREDICT_OPTIONS);
     const inputs = this.#reader.read(input);
     if (options?.onNote) for (const note of notesOf(inputs)) options.onNote(...note);
     return inputs;

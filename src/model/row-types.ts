@@ -21,8 +21,29 @@ type InnerName<Outer extends string, Cell> = Cell extends Nested
     ? `${Outer}.${string}`
     : never;
 
-/** Every field is optional, since the model needs neither the target nor the columns that it left out. */
-export type InputRow<Row> = { readonly [Key in keyof Row]?: InputCell<Row[Key]> | null };
+/** A row to predict needs the fields that training rows have, but for the `Unused` ones and those named like a key. */
+export type InputRow<Row, Unused = never> = Cells<Omit<Row, (Unused | KeyName) & keyof Row>> &
+  Partial<Cells<Row>>;
+
+type Cells<Row> = { readonly [Key in keyof Row]: InputCell<Row[Key]> | null };
+type KeyName = 'id' | 'key' | 'uuid' | `${string}${'Id' | 'ID' | '_id'}`;
+
+/** The options of `train` that keep columns out of the inputs. */
+export interface UnusedColumns<Ignored, Weights, Group, Kinds> {
+  readonly ignore?: readonly Ignored[];
+  readonly rowWeights?: Weights | ArrayLike<number>;
+  readonly split?: 'random' | { readonly time: string } | { readonly group: Group };
+  readonly columns?: Kinds;
+}
+
+/** The fields that those leave unused. A nested name frees its outer field. */
+export type UnusedField<Target, Others, Kinds> = Outer<
+  | (Target extends readonly (infer Name)[] ? Name : Target)
+  | Others
+  | { [Name in keyof Kinds]: 'ignore' extends Kinds[Name] ? Name : never }[keyof Kinds]
+>;
+
+type Outer<Name> = Name extends `${infer Field}.${string}` ? Field | Name : Name;
 
 /** A vector may come in another kind of array than it did in training. */
 type InputCell<Cell> = Cell extends Vector ? Vector : Cell;

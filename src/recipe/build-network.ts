@@ -4,34 +4,25 @@ import { clock, isVariable, tensor } from '../graph/leaves.js';
 import { BATCH, describeShape, topologicalSort } from '../graph/primitives.js';
 import { scalar, Tensor, toTensor } from '../graph/tensor.js';
 import { isWeight } from '../graph/weights.js';
-import { gelu, noisyRelu, relu, selu, sigmoid, tanh } from '../nn/activations.js';
-import { constantInit, heInit, lecunInit, normalInit } from '../nn/initializers.js';
+import { constantInit, normalInit } from '../nn/initializers.js';
 import { dense, dropout, sequential } from '../nn/layers.js';
 import type { Layer } from '../nn/scope.js';
 import { randomWarp } from '../nn/warp.js';
 import { baselineLogits } from '../targets/baseline.js';
 import { outputCount, type TargetSpec } from '../targets/spec.js';
-import type { ActivationName, Recipe } from './recipe.js';
-
-const ACTIVATION_LAYERS: Record<ActivationName, Layer> = {
-  relu,
-  tanh,
-  sigmoid,
-  'noisy-relu': noisyRelu,
-  gelu,
-  selu,
-};
+import { ACTIVATION_LAYERS } from './activations.js';
+import type { Recipe } from './recipe.js';
 
 /** Dense layers at the even positions, so that weights are named as in a `torch.nn.Sequential`. */
 export function denseNetwork(hidden: readonly number[], recipe: Recipe, targets: TargetSpec): Layer {
   const { activation, init } = recipe;
   const outputs = outputCount(targets);
-  const between = sequential(ACTIVATION_LAYERS[activation], dropout(recipe.dropout));
+  const { layer, initializer: weight } = ACTIVATION_LAYERS[activation];
+  const between = sequential(layer, dropout(recipe.dropout));
   if (init === 'glorot') {
     if (hidden.length === 0) return sequential(dense(outputs, { weight: normalInit(0.01) }));
     return sequential(...hidden.flatMap((width) => [dense(width), between]), dense(outputs));
   }
-  const weight = activation.endsWith('relu') || activation === 'gelu' ? heInit : lecunInit;
   const baseline = baselineLogits(targets.task, targets.task === 'regress' ? [] : targets.priors);
   const last = dense(outputs, { weight: constantInit(0), bias: (_random, _shape, at) => baseline[at] ?? 0 });
   return sequential(...hidden.flatMap((width) => [dense(width, { weight }), between]), last);

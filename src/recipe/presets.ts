@@ -2,14 +2,13 @@
 
 import { type FeatureSpec, loneVector } from '../features/spec.js';
 import type { Task } from '../metrics/evaluation.js';
-import type { Preset, Recipe } from './recipe.js';
+import { PLAIN, type Recipe } from './recipe.js';
 
-/** The part of a recipe that is needed before features are fitted. */
+type Preset = Recipe['preset'];
+
+/** The hyperparameters that are needed before features are fitted. */
 export type Preprocessing = Pick<Recipe, 'numbers' | 'vectors' | 'trend' | 'targetTransform' | 'validation'> &
   Partial<Pick<Recipe, 'rehearse'>>;
-/** The part that is chosen once the features are known. */
-export type TrainingSettings = Omit<Recipe, keyof Preprocessing | 'preset' | 'seed' | 'loss' | 'decaySteps'>;
-
 /** What is known of the labelled rows before features are fitted. */
 export interface DataStatistics {
   readonly rows: number;
@@ -33,36 +32,8 @@ export interface ProblemShape {
 /** Below this, holding rows out costs accuracy, and training several times costs little. */
 const FEW_ROWS = 5000;
 
-/** The textbook: a constant rate, and nothing held out, smoothed, decayed or dropped. */
-export const PLAIN: TrainingSettings = {
-  hidden: [128],
-  networks: 1,
-  activation: 'relu',
-  init: 'glorot',
-  dropout: 0,
-  augment: 0,
-  labelSmoothing: 0,
-  optimizer: 'adam',
-  lr: 0.001,
-  rateByWidth: false,
-  momentum: 0,
-  beta2: 0.999,
-  weightDecay: 0,
-  clipNorm: 0,
-  schedule: 'constant',
-  warmup: 0,
-  decayRate: 0.9,
-  staircase: false,
-  batchSize: 32,
-  epochs: 10,
-  weightAverage: 0,
-  patience: 0,
-  keepBest: true,
-  calibrate: false,
-};
-
 /** What `auto` and `best` share. */
-const TUNED: TrainingSettings = {
+const TUNED: Recipe = {
   ...PLAIN,
   init: 'he',
   labelSmoothing: 0.1,
@@ -77,16 +48,16 @@ const TUNED: TrainingSettings = {
   calibrate: true,
 };
 
-/** `mayRehearse` is false where the user's own choices leave nothing to try. */
+/** `maySelect` is false where the user's own choices leave nothing to try. */
 export function presetPreprocessing(
   preset: Preset,
   statistics: DataStatistics,
-  mayRehearse: boolean,
+  maySelect: boolean,
 ): Omit<Preprocessing, 'trend' | 'targetTransform'> {
   if (preset === 'plain') return { numbers: 'standard', vectors: 'standard', validation: 0, rehearse: false };
   const { rows, informative, isMedia, vectorsAlike } = statistics;
   const isScarce = rows < FEW_ROWS || (informative < FEW_ROWS / 10 && rows < 10 * FEW_ROWS);
-  const rehearse = mayRehearse && isScarce && rows >= 10;
+  const rehearse = maySelect && isScarce && rows >= 10;
   // Calibration takes a few hundred rows, and choosing an epoch takes more. A handful would do either by chance.
   const [fewest, share] = isMedia ? [200, 0.01] : [600, 0.05];
   const held = clamp((fewest * rows) / informative, share * rows, 10_000);
@@ -104,7 +75,7 @@ export function presetSettings(
   problem: ProblemShape,
   preprocessing: Preprocessing,
   isLinear: boolean,
-): TrainingSettings {
+): Recipe {
   if (preset === 'plain') return PLAIN;
   const { features, rows } = problem;
   const isText = features.sparse && features.width > 1000;
@@ -126,7 +97,7 @@ export function suitsLbfgs({ features: { width, sparse }, rows, outputs = 1 }: P
   return width * outputs <= 100_000 && rows * (sparse ? Math.min(width, 200) : width) <= 1e7;
 }
 
-function linear({ features, rows }: ProblemShape, best: boolean): Partial<TrainingSettings> {
+function linear({ features, rows }: ProblemShape, best: boolean): Partial<Recipe> {
   return {
     hidden: [],
     labelSmoothing: 0,
@@ -137,8 +108,8 @@ function linear({ features, rows }: ProblemShape, best: boolean): Partial<Traini
   };
 }
 
-/** Warps fade out at the end, so they help where shapes vary and do no harm where they do not. They need a long run. */
-function images({ rows }: ProblemShape, best: boolean): Partial<TrainingSettings> {
+/** Augmentation fades out at the end, so it helps where shapes vary and does no harm where they do not. It needs a long run. */
+function images({ rows }: ProblemShape, best: boolean): Partial<Recipe> {
   const shared = { activation: 'gelu', keepBest: false } as const;
   if (best) {
     const epochs = clamp(3_000_000 / rows, 10, 300);
@@ -157,7 +128,7 @@ function images({ rows }: ProblemShape, best: boolean): Partial<TrainingSettings
 }
 
 /** Every step updates all of a wide first layer, so steps are few. */
-function text({ rows }: ProblemShape, best: boolean, { rehearse }: Preprocessing): Partial<TrainingSettings> {
+function text({ rows }: ProblemShape, best: boolean, { rehearse }: Preprocessing): Partial<Recipe> {
   return {
     hidden: [256],
     networks: best ? 4 : 1,
@@ -170,12 +141,8 @@ function text({ rows }: ProblemShape, best: boolean, { rehearse }: Preprocessing
   };
 }
 
-/** Runs are long enough for clean labels. For noisy ones, rehearsal or early stopping cuts them short. */
-function tables(
-  problem: ProblemShape,
-  best: boolean,
-  { validation }: Preprocessing,
-): Partial<TrainingSettings> {
+/** Runs are long enough for clean labels. For noisy ones, model selection or early stopping cuts them short. */
+function tables(problem: ProblemShape, best: boolean, { validation }: Preprocessing): Partial<Recipe> {
   const { rows, outputs = 1 } = problem;
   const shape = tableNetworks(problem);
   const epochs = Math.round((rows < FEW_ROWS ? 96 : Math.max(3, 4000 / Math.sqrt(rows))) * (best ? 2 : 1));
@@ -188,7 +155,7 @@ function tableNetworks({
   features,
   rows,
   outputs = 1,
-}: ProblemShape): Partial<TrainingSettings> & { networks: number } {
+}: ProblemShape): Partial<Recipe> & { networks: number } {
   // Long vectors, such as embeddings, are close to linear already, and depth only helps to learn them by heart.
   if (features.width > (loneVector(features) ? 128 : 512))
     return { hidden: [256], networks: 1, dropout: 0.4, lr: 0.008, weightDecay: 0.5 };

@@ -5,8 +5,9 @@ import { loneVector } from '../features/spec.js';
 import type { LabelledTable } from '../fit/labelled-table.js';
 import type { TrainOptions } from '../fit/options.js';
 import { type Problem, prepare, withLogTargets } from '../fit/prepare.js';
-import { TRENDS } from '../recipe/recipe.js';
-import { type GivenHyperparameters, LOSSES_BY_TASK, leavesModelOpen } from '../recipe/resolve-recipe.js';
+import { leavesModelOpen } from '../recipe/given.js';
+import type { GivenHyperparameters } from '../recipe/recipe.js';
+import { LOSSES_BY_TASK } from '../recipe/rules.js';
 import { isSkewed } from '../targets/fit-targets.js';
 
 const FEWEST_ROWS_FOR_BINS = 1000;
@@ -42,7 +43,7 @@ export function* candidatesFor(
     const problems: Problem[] = [];
     // Past its rows a network's trend may bend anywhere, however well it did on the next few.
     const isLinear = (parts?.hidden ?? recipe.hidden).length === 0;
-    for (const trend of TRENDS.filter((name) => isLinear || name !== 'extrapolate'))
+    for (const trend of ['clamp', 'none', ...(isLinear ? (['extrapolate'] as const) : [])] as const)
       problems.push(yield* candidate({ ...parts, trend }));
     return withLogs(problems);
   }

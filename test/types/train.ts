@@ -15,22 +15,26 @@ interface Penguin {
   nest: { height: number };
 }
 declare const rows: Penguin[];
+declare const row: Penguin;
 
 const species = await train(rows, { target: 'species', ignore: ['tagged'], columns: { bill: 'number' } });
-typeOf(species.predict({ island: 'Dream', mass: 3750 }).prediction).is<'Adelie' | 'Gentoo'>(true);
+typeOf(
+  species.predict({ island: 'Dream', mass: null, bill: 40, adult: true, habits: [], nest: { height: 1 } })
+    .prediction,
+).is<'Adelie' | 'Gentoo'>(true);
 typeOf(species.predict(rows)[0].probabilities).is<{ Adelie: number; Gentoo: number }>(true);
 typeOf(species.evaluate(rows).accuracy).is<number>(true);
-typeOf((await train(rows, { from: species })).predict({}).prediction).is<'Adelie' | 'Gentoo'>(true);
+typeOf((await train(rows, { from: species })).predict(row).prediction).is<'Adelie' | 'Gentoo'>(true);
 
-typeOf((await train(rows, { target: 'adult' })).predict({}).prediction).is<boolean>(true);
-typeOf((await train(rows, { target: 'mass' })).predict({}).prediction).is<number>(true);
+typeOf((await train(rows, { target: 'adult' })).predict(row).prediction).is<boolean>(true);
+typeOf((await train(rows, { target: 'mass' })).predict(row).prediction).is<number>(true);
 typeOf((await train(rows, { target: 'mass', task: 'regress' })).evaluate(rows).rmse).is<number>(true);
 typeOf((await train(rows, { target: 'nest.height', task: 'regress' })).test?.r2).is<number | undefined>(true);
-typeOf((await train(rows, { target: 'habits' })).predict({}).prediction).is<('dives' | 'slides')[]>(true);
-typeOf((await train(rows, { target: ['adult', 'tagged'] })).predict({}).prediction).is<
+typeOf((await train(rows, { target: 'habits' })).predict(row).prediction).is<('dives' | 'slides')[]>(true);
+typeOf((await train(rows, { target: ['adult', 'tagged'] })).predict(row).prediction).is<
   ('adult' | 'tagged')[]
 >(true);
-typeOf((await train(rows, { target: ['mass', 'bill'], task: 'regress' })).predict({}).prediction).is<{
+typeOf((await train(rows, { target: ['mass', 'bill'], task: 'regress' })).predict(row).prediction).is<{
   mass: number;
   bill: number;
 }>(true);
@@ -54,6 +58,37 @@ typeOf((await load<Penguin, Classification<'yes' | 'no'>>(species.toBytes())).pr
   'yes' | 'no'
 >(true);
 
+typeOf(species.predict(JSON.parse('[]') as ReturnType<typeof JSON.parse>[])[0].prediction).is<
+  'Adelie' | 'Gentoo'
+>(true);
+await train(rows, { target: 'species', ...species.recipe });
+
+declare const visits: {
+  id: number;
+  patientId: string;
+  ward: string;
+  weight: number;
+  notes: string;
+  dose: number;
+  later?: number;
+  ill: boolean;
+}[];
+const illness = await train(visits, {
+  target: 'ill',
+  split: { group: 'ward' },
+  rowWeights: 'weight',
+  columns: { notes: 'ignore', dose: 'number' },
+});
+typeOf(illness.predict({ dose: null }).prediction).is<boolean>(true);
+
+// @ts-expect-error: the dose is needed
+illness.predict({});
+// @ts-expect-error: so are all but the target and the ignored column
+species.predict({ island: 'Dream' });
+// @ts-expect-error: no such column
+await train(rows, { target: 'species', columns: { bil: 'number' } });
+// @ts-expect-error: no such option
+species.predict(row, { interval: 0.9 });
 // @ts-expect-error: no such column
 await train(rows, { target: 'specie' });
 // @ts-expect-error: no such column
@@ -67,8 +102,8 @@ await train({ x: [[1]], y: [1] }, { epochs: 'ten' });
 // @ts-expect-error: no such option
 await train(rows, { target: 'species', epoch: 3 });
 // @ts-expect-error: a field of the wrong type
-species.predict({ mass: 'heavy' });
+species.predict({ ...row, mass: 'heavy' });
 // @ts-expect-error: no such field
-species.predict({ iland: 'Dream' });
+species.predict({ ...row, iland: 'Dream' });
 // @ts-expect-error: a classifier has no RMSE
 species.evaluate(rows).rmse;

@@ -2,19 +2,21 @@ import { UsageError } from '../../core/errors.js';
 import { grouped } from '../../core/format.js';
 import { type Dataset, labelledPart, type SourceTable } from '../../data/dataset.js';
 import type { TrainingPlan, TrainOptions } from '../../fit/options.js';
+import { DATA_OPTIONS, READING_OPTIONS, RUNNING_OPTIONS } from '../../fit/options.js';
 import { describeSplit } from '../../inspection/summary.js';
 import type { Model } from '../../model/model.js';
 import { readDataset, readTable } from '../../node/data.js';
 import { layoutOf, layoutOfTable } from '../../node/layout.js';
 import { STANDARD_INPUT } from '../../node/open-file.js';
 import { writeAtomically } from '../../node/write.js';
+import { HYPERPARAMETERS } from '../../recipe/hyperparameters.js';
 import { evaluationBlocks } from '../display/evaluation.js';
 import { crossValidationBlock, PreludeView, runBlock } from '../display/folds.js';
 import { outlineBlocks } from '../display/plan.js';
 import { ProgressView } from '../display/progress.js';
 import { notes, results } from '../display/screen.js';
 import { wrap } from '../display/text.js';
-import { type Flags, namesIn } from '../options.js';
+import type { Flags, OptionName } from '../options.js';
 import { checkModelOutput, checkOutput } from '../outputs.js';
 import { dataOptions, note, requireLabels } from '../reading.js';
 import { writeReport } from '../report.js';
@@ -22,23 +24,12 @@ import { abortOnSignal, INTERRUPTED } from '../signals.js';
 import { checkCheckpoint, pathForUnfinished } from '../unfinished.js';
 
 /** The flags that the library takes as they are. */
-const PASSED_ON = [
-  ...namesIn('Network', 'Training'),
-  ...([
-    'target',
-    'task',
-    'ignore',
-    'validation',
-    'split',
-    'missing',
-    'redact',
-    'folds',
-    'classWeights',
-    'rowWeights',
-    'threads',
-    'backend',
-  ] as const),
-];
+const PASSED_ON = Object.keys({
+  ...HYPERPARAMETERS,
+  ...DATA_OPTIONS,
+  ...READING_OPTIONS,
+  ...RUNNING_OPTIONS,
+}) as OptionName[];
 
 export async function run([source]: readonly string[], flags: Flags): Promise<void> {
   const options: TrainOptions = {

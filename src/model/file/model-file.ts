@@ -9,10 +9,11 @@ import { parseGraph, type StoredNode, serializeGraph } from '../../graph/seriali
 import type { Tensor } from '../../graph/tensor.js';
 import { weightsOf } from '../../graph/weights.js';
 import type { Recipe } from '../../recipe/recipe.js';
+import { normalised } from '../../recipe/recipe.js';
 import type { TargetSpec } from '../../targets/spec.js';
 import type { Run } from '../history.js';
 import type { ModelParts } from '../parts.js';
-import { migrateFromVersion1 } from './migrations.js';
+import { migrate } from './migrations.js';
 import { MODEL_RULES, SECTIONS } from './model-schema.js';
 import { damaged, readSafetensors, type Safetensors, writeSafetensors } from './safetensors.js';
 import { brokenRule, type Check } from './schema.js';
@@ -41,7 +42,7 @@ export function fromContents(contents: Safetensors): ModelParts {
   const parts = {
     features: readSection<FeatureSpec>(contents, 'features', SECTIONS.features),
     targets: readSection<TargetSpec>(contents, 'targets', SECTIONS.targets),
-    recipe: readSection<Recipe>(contents, 'recipe', SECTIONS.recipe),
+    recipe: normalised(readSection<Recipe>(contents, 'recipe', SECTIONS.recipe)),
     run: readSection<Run>(contents, 'run', SECTIONS.run),
     output: readGraph(contents),
   };
@@ -61,7 +62,7 @@ export function readSection<Section>({ metadata }: Safetensors, name: string, ch
   } catch (cause) {
     throw damaged(`its section "${name}" is missing or is not JSON`, { cause });
   }
-  if (metadata.version === '1') migrateFromVersion1(name, section);
+  migrate(metadata.version, name, section);
   const problem = check(section);
   if (problem) throw invalid(name + problem);
   return section as Section;

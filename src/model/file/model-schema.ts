@@ -22,17 +22,7 @@ import { BATCH, topologicalSort } from '../../graph/primitives.js';
 import type { StoredNode } from '../../graph/serialize.js';
 import type { Score, Task } from '../../metrics/evaluation.js';
 import type { TargetScale } from '../../metrics/regression.js';
-import {
-  ACTIVATIONS,
-  INITS,
-  LOSSES,
-  OPTIMIZERS,
-  PRESETS,
-  type Recipe,
-  SCHEDULES,
-  TARGET_TRANSFORMS,
-  TRENDS,
-} from '../../recipe/recipe.js';
+import { DECLARATIONS, type Recipe } from '../../recipe/recipe.js';
 import { type LabelTargets, type NumberTargets, outputCount, type TargetSpec } from '../../targets/spec.js';
 import type {
   Calibration,
@@ -49,7 +39,6 @@ import {
   count,
   either,
   flag,
-  fraction,
   is,
   listOf,
   notNegative,
@@ -273,42 +262,9 @@ const targets = unionBy<Task>('task', {
   ),
 });
 
-const recipeFields: Record<keyof Recipe, Check> = {
-  preset: oneOf(...PRESETS),
-  numbers: oneOf('standard', 'robust', 'bins', 'both'),
-  vectors: oneOf('standard', 'shared', 'none'),
-  trend: oneOf(...TRENDS),
-  targetTransform: oneOf(...TARGET_TRANSFORMS),
-  hidden: either(listOf(count), oneOf('custom')),
-  networks: numberThat('a whole number from 1 to 64', (value) => !count(value) && value <= 64),
-  activation: oneOf(...ACTIVATIONS),
-  init: oneOf(...INITS),
-  dropout: fraction,
-  augment: notNegative,
-  loss: oneOf(...LOSSES, 'custom'),
-  labelSmoothing: fraction,
-  optimizer: oneOf(...OPTIMIZERS, 'custom'),
-  lr: notNegative,
-  rateByWidth: flag,
-  momentum: fraction,
-  beta2: fraction,
-  weightDecay: notNegative,
-  clipNorm: notNegative,
-  schedule: oneOf(...SCHEDULES, 'custom'),
-  warmup: fraction,
-  decayRate: positive,
-  decaySteps: positive,
-  staircase: flag,
-  batchSize: count,
-  epochs: count,
-  weightAverage: fraction,
-  validation: fraction,
-  patience: whole,
-  keepBest: flag,
-  rehearse: flag,
-  calibrate: flag,
-  seed: is('a whole number', Number.isInteger),
-};
+const recipeFields = Object.fromEntries(
+  DECLARATIONS.map(([name, { type }]) => [name, is(type.expected, type.accepts)]),
+) as Record<keyof Recipe, Check>;
 
 /** A metric that overflowed is no reason to refuse a model. */
 const metric = is('a number', (value) => typeof value === 'number');
@@ -394,10 +350,7 @@ const node = objectOf<StoredNode>({
 export const SECTIONS = {
   features,
   targets,
-  recipe: objectOf<Recipe>(recipeFields, {
-    'no weight average beside lbfgs': ({ optimizer, weightAverage }) =>
-      optimizer !== 'lbfgs' || weightAverage === 0,
-  }),
+  recipe: objectOf<Recipe>(recipeFields),
   run,
   graph: listOf(node, notEmpty),
 };
