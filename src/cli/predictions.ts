@@ -17,7 +17,7 @@ interface Kept {
 
 interface Writer {
   heading(kept: readonly Kept[]): string;
-  line(answer: Prediction, kept: readonly Kept[], row: number): string;
+  line(result: Prediction, kept: readonly Kept[], row: number): string;
 }
 
 /** The named columns, and for images the file of each row. */
@@ -38,9 +38,9 @@ export function keptColumns(table: SourceTable, names: readonly string[]): Kept[
 export function jsonLinesWriter(): Writer {
   return {
     heading: () => '',
-    line: (answer, kept, row) => {
+    line: (result, kept, row) => {
       const input = kept.length > 0 && Object.fromEntries(kept.map(({ name, cell }) => [name, cell(row)]));
-      return `${JSON.stringify(input ? { ...answer, input } : answer)}\n`;
+      return `${JSON.stringify(input ? { ...result, input } : result)}\n`;
     },
   };
 }

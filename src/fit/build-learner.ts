@@ -29,7 +29,7 @@ import { outputCount } from '../targets/spec.js';
 import { LinearSolver } from '../training/linear-solver.js';
 import { Trainer } from '../training/trainer.js';
 import type { TrainOptions } from './options.js';
-import type { Problem } from './prepare.js';
+import type { Problem } from './problem.js';
 
 /** What runs a recipe's epochs. Only L-BFGS can tell that it has `converged`. */
 export type Learner = Pick<

@@ -6,7 +6,7 @@ import { crcOf, fromContents, readSection, seal, toContents, unseal } from '../m
 import { number, objectOf, optional, text, whole } from '../model/file/schema.js';
 import type { ModelParts } from '../model/parts.js';
 import type { TrainerState } from '../training/trainer.js';
-import type { Problem } from './prepare.js';
+import type { Problem } from './problem.js';
 
 const STATE_PREFIX = 'checkpoint/';
 
@@ -40,7 +40,7 @@ export function readCheckpoint(bytes: Uint8Array): Checkpoint {
   const contents = unseal(bytes);
   if (!contents.metadata.checkpoint) {
     throw new ModelFileError(
-      'This is a finished model, not a checkpoint. To go on teaching it, use `from` in place of `resume`.',
+      'This is a finished model, not a checkpoint. To fine-tune it, use `from` in place of `resume`.',
     );
   }
   const { steps, bestLoss, data } = readSection<Section>(contents, 'checkpoint', SECTION);

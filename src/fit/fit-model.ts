@@ -20,7 +20,8 @@ import { Predictor, type RunOptions } from '../training/predictor.js';
 import type { Checkpoint } from './checkpoint.js';
 import type { LabelledTable } from './labelled-table.js';
 import type { TrainingPlan, TrainOptions } from './options.js';
-import { type Problem, prepare } from './prepare.js';
+import { prepare } from './prepare.js';
+import type { Problem } from './problem.js';
 import { TrainingLoop } from './training-loop.js';
 
 export interface Fitted {
@@ -37,7 +38,7 @@ interface Notes {
 }
 
 const SAMPLE_ROWS = 2000;
-const UNWATCHED = {
+const NO_CALLBACKS = {
   checkpoint: undefined,
   onStart: undefined,
   onTrial: undefined,
@@ -66,10 +67,10 @@ export async function fitModel(
       };
       crossValidation = await crossValidate(labelled, options.folds, scoreFold, options.onFold);
     }
-    const settled = checkpoint
+    const selection = checkpoint
       ? { ...checkpoint.model.run, ...checkpoint.model.run.planned, problem: initial }
-      : await settle(labelled, initial, options, onModel);
-    return await runToEnd(labelled, settled, options, { notes, crossValidation }, checkpoint);
+      : await chooseProblem(labelled, initial, options, onModel);
+    return await runToEnd(labelled, selection, options, { notes, crossValidation }, checkpoint);
   } catch (error) {
     const parts = best.ofFold ?? best.ofTrial;
     if (!parts || !options.signal?.aborted || error !== options.signal.reason) throw error;
@@ -95,14 +96,14 @@ export async function evaluateOnce(
 }
 
 /** The problem to learn from: `initial`, or whichever of its candidates validates best. */
-async function settle(
+async function chooseProblem(
   labelled: LabelledTable,
   initial: Problem,
   options: TrainOptions,
   onModel?: OnModel,
 ): Promise<Selection> {
-  const kinds = await runAsync(candidatesFor(labelled, initial, options));
-  return kinds.length > 0 ? selectModel(labelled, kinds, options, onModel) : { problem: initial };
+  const candidates = await runAsync(candidatesFor(labelled, initial, options));
+  return candidates.length > 0 ? selectModel(labelled, candidates, options, onModel) : { problem: initial };
 }
 
 async function runToEnd(
@@ -156,25 +157,25 @@ async function refit(
   if (options.signal?.aborted) return stopped;
   const loop = await TrainingLoop.create(
     problem,
-    { ...options, ...UNWATCHED, onProgress },
+    { ...options, ...NO_CALLBACKS, onProgress },
     { notes: [], calibration },
   );
   const model = await loop.runFor(bestEpoch);
   return model ? { parts: { ...model, run: parts.run }, problem } : stopped;
 }
 
-/** Does all that `train` does on the fold's training rows, unseen, and evaluates the result on its other rows. */
+/** Does all that `train` does on the fold's training rows, without callbacks, and evaluates the result on its other rows. */
 async function fitFold(
   labelled: LabelledTable,
   { training, validation }: Split,
-  watched: TrainOptions,
+  given: TrainOptions,
   onModel?: OnModel,
 ): Promise<{ parts: ModelParts; evaluation: Evaluation }> {
-  const options = { ...watched, ...UNWATCHED };
+  const options = { ...given, ...NO_CALLBACKS };
   const initial = await runAsync(prepare(labelled, training, options));
   const { parts, problem } = await runToEnd(
     labelled,
-    await settle(labelled, initial, options, onModel),
+    await chooseProblem(labelled, initial, options, onModel),
     options,
     {
       notes: [],

@@ -52,7 +52,7 @@ export interface TrainOptions<Key extends string = string>
     RunOptions {
   /** The column or columns to predict. A labelled matrix needs none. */
   readonly target?: Key | readonly Key[];
-  /** By default chosen from the targets, and stated in a note where there is doubt. */
+  /** By default chosen from the targets, and stated in a note where they could mean either. */
   readonly task?: Task;
   /** Columns to leave out. */
   readonly ignore?: readonly Key[];
@@ -73,7 +73,7 @@ export interface TrainOptions<Key extends string = string>
   /** Cross-validates on this many folds first, into `model.crossValidation`. The model itself does not change. */
   readonly folds?: number;
 
-  /** A model to go on teaching. Its network, features and classes stay as they are. */
+  /** A model to fine-tune. Its network, features and classes stay as they are. */
   readonly from?: Model<unknown, unknown>;
   /** Is given a checkpoint after every epoch. Training waits for it. */
   readonly checkpoint?: (bytes: Uint8Array) => unknown;

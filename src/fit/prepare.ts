@@ -1,6 +1,6 @@
 // From a labelled table to the numbers that training needs.
 
-import { type DenseMatrix, isSparse, type Matrix } from '../core/matrix.js';
+import { isSparse, type Matrix } from '../core/matrix.js';
 import type { Steps } from '../core/steps.js';
 import { balanceBins } from '../features/balance.js';
 import { describeCountOnly } from '../features/cell-messages.js';
@@ -10,11 +10,8 @@ import { itemsAlike } from '../features/fit-vectors.js';
 import { withTrend, withUsualWidened } from '../features/ranges.js';
 import type { FeatureSpec } from '../features/spec.js';
 import { encodeRows } from '../model/encode.js';
-import type { SplitMethod } from '../model/history.js';
 import type { DataStatistics, Preprocessing } from '../recipe/presets.js';
-import type { Recipe } from '../recipe/recipe.js';
 import { resolvePreprocessing, resolveRecipe } from '../recipe/resolve-recipe.js';
-import type { Split } from '../selection/split.js';
 import {
   countLabels,
   fitTargets,
@@ -22,24 +19,13 @@ import {
   widenTargets,
   withLogarithms,
 } from '../targets/fit-targets.js';
-import type { EncodedTargets } from '../targets/read-targets.js';
 import { weighRows } from '../targets/row-weights.js';
 import { outputCount, type TargetSpec } from '../targets/spec.js';
 import { dataWarnings } from './data-warnings.js';
 import type { LabelledTable } from './labelled-table.js';
 import type { TrainOptions } from './options.js';
+import type { Problem } from './problem.js';
 import { withValidationData } from './validation-data.js';
-
-export interface Problem {
-  readonly features: FeatureSpec;
-  readonly targets: TargetSpec;
-  readonly recipe: Recipe;
-  /** Every row of the table, encoded, and then any of `validationData`. `split` says which rows serve what. */
-  readonly data: { readonly x: Matrix; readonly y: DenseMatrix; readonly weights?: DenseMatrix };
-  readonly encodedTargets: EncodedTargets;
-  readonly split: Split;
-  readonly method: SplitMethod;
-}
 
 /** Settles the recipe for learning from `rows`, splits them, fits the features and encodes the table. */
 export function* prepare(

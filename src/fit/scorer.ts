@@ -6,7 +6,7 @@ import type { Calibration } from '../model/history.js';
 import { calibratedLogits, fitCalibration, fitRegression } from '../selection/calibration.js';
 import { labelsAt, pickRows } from '../targets/read-targets.js';
 import type { TargetSpec } from '../targets/spec.js';
-import type { Problem } from './prepare.js';
+import type { Problem } from './problem.js';
 
 export interface ValidationResult {
   readonly score: Score;

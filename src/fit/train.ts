@@ -26,7 +26,8 @@ import { readCheckpoint } from './checkpoint.js';
 import { evaluateOnce, fitModel } from './fit-model.js';
 import { readLabelledTable } from './labelled-table.js';
 import type { TrainOptions } from './options.js';
-import { type Problem, prepare } from './prepare.js';
+import { prepare } from './prepare.js';
+import type { Problem } from './problem.js';
 import { withSuggestions } from './suggestions.js';
 
 /** Enough rows to tell a model from guessing. */

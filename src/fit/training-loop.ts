@@ -10,8 +10,9 @@ import type { ModelParts } from '../model/parts.js';
 import { calibratedGraph } from '../selection/calibration.js';
 import { buildLearner, type Learner, takeAverages, toLogits } from './build-learner.js';
 import { type Checkpoint, fingerprint, writeCheckpoint } from './checkpoint.js';
+import { type TrainedEpoch, trainEpochs } from './epochs.js';
 import type { TrainOptions } from './options.js';
-import type { Problem } from './prepare.js';
+import type { Problem } from './problem.js';
 import type { ValidationResult } from './scorer.js';
 import { Validator } from './validator.js';
 
@@ -20,7 +21,7 @@ type Weights = ReadonlyMap<string, Float32Array>;
 interface Best {
   readonly epoch: number;
   readonly weights: Weights;
-  /** On the held-out rows. Without any, the latest weights are the best. */
+  /** On the validation set. Without any, the latest weights are the best. */
   readonly loss?: number;
   readonly score?: Score;
   readonly calibration?: Calibration;
@@ -29,13 +30,13 @@ interface Best {
 /** What was found before the run, and goes into the model and its checkpoints. */
 export type EarlierResults = Pick<Run, 'notes' | 'calibration' | 'trials' | 'validation' | 'crossValidation'>;
 
-/** One run of loop: its epochs, its best weights, when it stops, and its checkpoints. */
+/** One training run: its epochs, its best weights, when it stops, and its checkpoints. */
 export class TrainingLoop {
   readonly trainer: Learner;
   readonly history: EpochRecord[] = [];
   readonly #problem: Problem;
   readonly #options: TrainOptions;
-  readonly #findings: EarlierResults;
+  readonly #earlier: EarlierResults;
   readonly #graph: StoredGraph;
   readonly #validator: Validator | undefined;
   #fingerprint: string | undefined;
@@ -47,16 +48,16 @@ export class TrainingLoop {
   static async create(
     problem: Problem,
     options: TrainOptions,
-    findings: EarlierResults,
+    earlier: EarlierResults,
   ): Promise<TrainingLoop> {
-    return new TrainingLoop(problem, await buildLearner(problem, options), options, findings);
+    return new TrainingLoop(problem, await buildLearner(problem, options), options, earlier);
   }
 
-  private constructor(problem: Problem, trainer: Learner, options: TrainOptions, findings: EarlierResults) {
+  private constructor(problem: Problem, trainer: Learner, options: TrainOptions, earlier: EarlierResults) {
     const { recipe, targets, split } = problem;
     this.#problem = problem;
     this.#options = options;
-    this.#findings = findings;
+    this.#earlier = earlier;
     this.trainer = trainer;
     // Done now, so that a network which cannot be stored is refused before it is trained.
     this.#graph = serializeGraph(toLogits(this.trainer.output, recipe, targets.task));
@@ -69,11 +70,16 @@ export class TrainingLoop {
       if (checkpoint) this.#resume(checkpoint);
       else if (this.#options.from) await this.#startFrom(this.#options.from.graph);
       onStart?.();
-      let ending = this.#ending();
-      for (; !ending; ending = this.#ending()) await this.#epoch();
+      const { signal, onProgress } = this.#options;
+      const range = { first: this.history.length + 1, last: this.#lastEpoch, signal, onProgress };
+      if (!this.#ending())
+        for await (const trained of trainEpochs(this.trainer, this.#problem, range)) {
+          await this.#record(trained);
+          if (this.#ending()) break;
+        }
       // Aborted before the first step, there is no model to return.
-      if (!this.#best) this.#options.signal?.throwIfAborted();
-      return this.#model(ending);
+      if (!this.#best) signal?.throwIfAborted();
+      return this.#model(this.#ending() ?? 'aborted');
     } finally {
       this.trainer.release();
       this.#validator?.release();
@@ -96,22 +102,11 @@ export class TrainingLoop {
     return this.#options.signal?.aborted ? 'aborted' : undefined;
   }
 
-  async #epoch(): Promise<void> {
-    const {
-      recipe: { batchSize, epochs },
-      split: { training },
-    } = this.#problem;
-    const { signal, onProgress, onEpoch, checkpoint } = this.#options;
-    const epoch = this.history.length + 1;
-    const started = performance.now();
-    const { rows, loss, accuracy, learningRate } = await this.trainer.runEpoch({
-      epoch,
-      batchSize,
-      rows: training,
-      signal,
-      onProgress: (done) => onProgress?.({ epoch, epochs, rows: done, rowsPerEpoch: training.length }),
-    });
-    const seconds = (performance.now() - started) / 1000;
+  /** Validates the epoch, keeps its weights if they are the best, and tells of it. */
+  async #record({ epoch, rows, loss, accuracy, learningRate, seconds }: TrainedEpoch): Promise<void> {
+    const { epochs } = this.#problem.recipe;
+    const { training } = this.#problem.split;
+    const { onProgress, onEpoch, checkpoint } = this.#options;
     takeAverages(this.trainer, this.#problem.recipe);
     await host.nextTurn();
     const result = await this.#validator?.assess();
@@ -162,13 +157,13 @@ export class TrainingLoop {
   #model(ending: Ending, best: Best = this.#best as Best): ModelParts {
     const { features, targets, recipe, split, method } = this.#problem;
     const { epoch, weights, score } = best;
-    // What folds found holds for a finished run. Rows that are held out tell of these very weights.
-    const { calibration: planned, validation: expected, ...findings } = this.#findings;
+    // What folds found holds for a finished run. A validation set tells of these very weights.
+    const { calibration: planned, validation: expected, ...earlier } = this.#earlier;
     const { calibration, validation } = this.#validator
       ? { ...best, validation: score && { split: method, rows: split.validation.length, folds: 1, score } }
       : ending === 'aborted'
         ? { calibration: undefined, validation: undefined }
-        : this.#findings;
+        : this.#earlier;
     const { nodes, variables } = this.#graph;
     const constants = new Map(variables.map(({ node }) => [node.name, node.values]));
     const seconds = this.history.reduce((total, record) => total + record.seconds, 0);
@@ -178,7 +173,7 @@ export class TrainingLoop {
       targets,
       recipe,
       run: {
-        ...findings,
+        ...earlier,
         calibration,
         validation,
         split: method,

@@ -10,7 +10,7 @@ import { targetMatrix } from '../targets/fit-targets.js';
 import type { EncodedTargets } from '../targets/read-targets.js';
 import { weighRows } from '../targets/row-weights.js';
 import type { TrainOptions } from './options.js';
-import type { Problem } from './prepare.js';
+import type { Problem } from './problem.js';
 
 /** Puts the user's own validation rows after the training table's, and makes them the held-out ones. */
 export function* withValidationData(

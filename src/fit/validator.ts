@@ -11,7 +11,7 @@ import { ForwardPass, largestBatch } from '../training/forward-pass.js';
 import { Predictor } from '../training/predictor.js';
 import { buildLoss, type Learner, toLogits } from './build-learner.js';
 import type { TrainOptions } from './options.js';
-import type { Problem } from './prepare.js';
+import type { Problem } from './problem.js';
 import { Scorer, type ValidationResult } from './scorer.js';
 
 /** Scores a trainer's current weights on the validation rows, by the loss that it trains on. */

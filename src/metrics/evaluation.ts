@@ -73,7 +73,7 @@ export type Evaluation = ClassificationEvaluation | RegressionEvaluation | Multi
 export type Task = Evaluation['task'];
 export const TASKS = ['classify', 'regress', 'multilabel'] as const satisfies readonly Task[];
 
-/** The loss and the task's main figure, which are cheap enough to take after every epoch. */
+/** The loss and the task's main metric, which are cheap enough to take after every epoch. */
 export interface Score {
   readonly loss: number;
   readonly accuracy?: number;

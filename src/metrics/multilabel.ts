@@ -81,17 +81,17 @@ class Tally {
   add(values: Float32Array, at: number, actual: ArrayLike<number>, weight = 1): void {
     let exact = true;
     for (let column = 0; column < actual.length; column++) {
-      const truth = actual[column];
+      const label = actual[column];
       let choice = 0;
       if (column < this.#columns) {
         const logit = values[at + column];
-        this.#loss += weight * (Math.max(logit, 0) - logit * truth + Math.log1p(Math.exp(-Math.abs(logit))));
+        this.#loss += weight * (Math.max(logit, 0) - logit * label + Math.log1p(Math.exp(-Math.abs(logit))));
         choice = Number(logit > 0);
       }
-      this.hits[column] += choice * truth;
+      this.hits[column] += choice * label;
       this.predicted[column] += choice;
-      this.support[column] += truth;
-      exact &&= choice === truth;
+      this.support[column] += label;
+      exact &&= choice === label;
     }
     this.rows++;
     this.#weight += weight;

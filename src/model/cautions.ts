@@ -13,7 +13,7 @@ export function cautionAbout(evaluation: Evaluation): string | undefined {
   return guessingNote(evaluation);
 }
 
-/** A model beats guessing if its loss is clearly lower, or its main figure is higher by more than chance. */
+/** A model beats guessing if its loss is clearly lower, or its main metric is higher by more than chance. */
 function guessingNote(evaluation: Evaluation): string | undefined {
   if (evaluation.loss < 0.98 * evaluation.baseline.loss) return undefined;
   const [name, own, guess] =
@@ -24,6 +24,6 @@ function guessingNote(evaluation: Evaluation): string | undefined {
         : ['micro F1', evaluation.microF1, evaluation.baseline.microF1];
   if (evaluation.task !== 'regress' && own > guess + 2 * Math.sqrt((guess * (1 - guess)) / evaluation.rows))
     return undefined;
-  const [ownShown, guessShown] = [own, guess].map((figure) => Number(figure.toPrecision(3)));
+  const [ownShown, guessShown] = [own, guess].map((value) => Number(value.toPrecision(3)));
   return `The model is no better than guessing: ${name} ${ownShown}, beside a baseline of ${guessShown}. Check first that each column was read as the right kind, and that none that matters was left out; then check the target.`;
 }

@@ -42,7 +42,7 @@ export interface Progress {
 /** Why training ended: the last epoch, the patience ran out, L-BFGS found the optimum, or the signal fired. */
 export type Ending = 'finished' | 'early' | 'converged' | 'aborted';
 
-/** One recipe of a rehearsal, with its score on `rows` held-out rows. */
+/** One candidate of model selection, with its score on `rows` validation rows. */
 export interface Trial
   extends Pick<
     Recipe,

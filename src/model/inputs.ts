@@ -128,7 +128,7 @@ export class InputReader {
     return this.#encodeRecord(record, onWarning);
   }
 
-  /** Encodes each record as if it came alone, so that a list gives the same answers, notes and errors. */
+  /** Encodes each record as if it came alone, so that a list gives the same predictions, notes and errors. */
   #records(records: readonly unknown[]): EncodedInputs {
     const { width: columns, sparse } = this.#features;
     const rows = records.length;

@@ -65,7 +65,7 @@ export class Model<Row = object, Output = Prediction> {
   /** The epoch whose weights it holds. */
   readonly bestEpoch: number;
   readonly ending: Ending;
-  /** What its outputs were rescaled by, the recipes that were rehearsed, and the result of `folds`; each if any. */
+  /** What its outputs were rescaled by, the recipes that model selection tried, and the result of `folds`; each if any. */
   readonly calibration: Calibration | undefined;
   readonly trials: readonly Trial[] | undefined;
   readonly crossValidation: CrossValidation | undefined;
@@ -81,7 +81,7 @@ export class Model<Row = object, Output = Prediction> {
   readonly #parts: ModelParts;
   readonly #runOptions: RunOptions;
   readonly #reader: InputReader;
-  readonly #answer: ReturnType<typeof predictionDecoder>;
+  readonly #decode: ReturnType<typeof predictionDecoder>;
   #compiled: Predictor | undefined;
   #guarded: Predictor | undefined;
 
@@ -105,10 +105,10 @@ export class Model<Row = object, Output = Prediction> {
     this.#parts = parts;
     this.#runOptions = runOptions;
     this.#reader = new InputReader(parts.features, true);
-    this.#answer = predictionDecoder(targets);
+    this.#decode = predictionDecoder(targets);
   }
 
-  /** The answer for one row, or an answer for each of many, in order. */
+  /** The prediction for one row, or one for each of many, in order. */
   predict<Rows>(rows: Rows & UntypedArray<Rows>, options?: PredictOptions): Output[];
   predict(
     row: readonly number[] | Float32Array | Float64Array | Uint8Array | Uint8ClampedArray,
@@ -120,7 +120,7 @@ export class Model<Row = object, Output = Prediction> {
     const inputs = this.#read(input, options);
     const logits = this.#logits(inputs);
     if (this.#slowdown) options?.onNote?.(this.#slowdown);
-    return decodePredictions(inputs, logits, this.#answer);
+    return decodePredictions(inputs, logits, this.#decode);
   }
 
   /** Like `predict`, but with all the numbers in one array, and no object for each row. */
@@ -250,7 +250,7 @@ function notesOf({ counts, rowNotes }: EncodedInputs): [note: string, count?: Ce
     : (rowNotes?.[0] ?? []).map((note) => [note]);
 }
 
-/** Opens a model file, or the best model in a checkpoint. Name the types of its rows and answers if you know them. */
+/** Opens a model file, or the best model in a checkpoint. Name the types of its rows and predictions if you know them. */
 export async function load<Row = object, Output = Prediction>(
   source: ModelSource | Promise<ModelSource>,
   options: RunOptions = {},

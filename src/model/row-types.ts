@@ -51,14 +51,14 @@ type Vector = readonly number[] | Float32Array | Float64Array | Uint8Array;
 
 type CellOf<Row, Name> = Name extends keyof Row ? NonNullable<Row[Name]> : unknown;
 
-/** The answer for a `target` option of a row type, under the task that was named, or any if none was. */
+/** The prediction for a `target` option of a row type, under the task that was named, or any if none was. */
 export type PredictionFor<Row, Target, Named extends Task> = Target extends readonly [infer Only]
   ? PredictionFor<Row, Only, Named>
   : Target extends readonly (infer Name extends string)[]
     ? ForColumns<Name, CellOf<Row, Name>, Named>
     : ForCell<CellOf<Row, Target>, Named>;
 
-/** The answer for the `y` of a labelled matrix. */
+/** The prediction for the `y` of a labelled matrix. */
 export type PredictionForLabels<Y, Named extends Task> = Y extends Matrix
   ? ForCell<number, Named> | ForCell<number[], Named>
   : Y extends ArrayLike<infer Cell>

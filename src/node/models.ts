@@ -12,10 +12,10 @@ export function saveModel(model: Pick<Model, 'toBytes'>, path: string): Promise<
 }
 
 /** Opens a model file, or the best model in a checkpoint. */
-export async function loadModel<Row = object, Answer = Prediction>(
+export async function loadModel<Row = object, Output = Prediction>(
   path: string,
   options?: RunOptions,
-): Promise<Model<Row, Answer>> {
+): Promise<Model<Row, Output>> {
   const bytes = await readModelBytes(path);
   try {
     return await load(bytes, options);

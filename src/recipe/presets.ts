@@ -160,7 +160,7 @@ function tableNetworks({
   if (features.width > (loneVector(features) ? 128 : 512))
     return { hidden: [256], networks: 1, dropout: 0.4, lr: 0.008, weightDecay: 0.5 };
   if (rows < FEW_ROWS) return { hidden: [128, 128], networks: 4, dropout: 0.2 };
-  // One number or a yes or no teaches little in each row, so smaller networks share the work, and are held back more.
+  // One number or a yes or no carries little signal in each row, so the ensemble has smaller networks and more regularization.
   if (outputs <= 2) return { hidden: [128, 128], networks: 4, dropout: 0.2, weightDecay: 0.15 };
   return { hidden: [192, 192], networks: 2, dropout: 0.1 };
 }

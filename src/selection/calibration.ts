@@ -15,7 +15,7 @@ export interface HeldOut {
   readonly weights?: ArrayLike<number>;
 }
 
-/** Near enough to 0 to give the baseline's answers, and still in the network's order. */
+/** Near enough to 0 to give the baseline's predictions, and still in the network's order. */
 const LEAST_SCALE = 0.02;
 /** The precisions of the normal priors on `scale` (around 1) and `tilt` (around 0), which steady a fit on few rows. */
 const FIRMNESS = { scale: 0.25, tilt: 2 };
@@ -116,7 +116,7 @@ function slopesAt({ scale, tilt }: Point, task: Task, heldOut: HeldOut, baseline
     tt: FIRMNESS.tilt,
   };
   // Rows without one mistake must not lead to certainty, so each label is doubted a little (Platt 1999).
-  const doubt = 0.5 / (rows + 2);
+  const smoothing = 0.5 / (rows + 2);
 
   /** Adds one choice among options whose logits are `q + scale d + tilt q`. */
   const addChoice = (d: Float64Array, q: ArrayLike<number>, right: number, weight: number): void => {
@@ -125,7 +125,7 @@ function slopesAt({ scale, tilt }: Point, task: Task, heldOut: HeldOut, baseline
     let [mass, pd, pq, pdd, pdq, pqq, yd, yq] = [0, 0, 0, 0, 0, 0, 0, 0];
     for (let at = 0; at < d.length; at++) {
       const power = Math.exp(scale * d[at] + (1 + tilt) * q[at] - top);
-      const label = (at === right ? 1 - doubt : 0) + doubt / d.length;
+      const label = (at === right ? 1 - smoothing : 0) + smoothing / d.length;
       mass += power;
       pd += power * d[at];
       pq += power * q[at];

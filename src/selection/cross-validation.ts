@@ -20,9 +20,9 @@ export async function crossValidate(
   }
   const summary = (statistic: (values: number[]) => number): Score => {
     const metrics = Object.keys(folds[0]) as (keyof Score)[];
-    const entries = metrics.map((figure) => [
-      figure,
-      statistic(folds.map((score) => score[figure] as number)),
+    const entries = metrics.map((metric) => [
+      metric,
+      statistic(folds.map((score) => score[metric] as number)),
     ]);
     return Object.fromEntries(entries);
   };

@@ -5,7 +5,7 @@ import { stackRows } from '../core/stack-rows.js';
 import { runAsync } from '../core/steps.js';
 import type { LabelledTable } from '../fit/labelled-table.js';
 import type { TrainOptions } from '../fit/options.js';
-import type { Problem } from '../fit/prepare.js';
+import type { Problem } from '../fit/problem.js';
 import { Scorer } from '../fit/scorer.js';
 import type { Logits } from '../metrics/classification.js';
 import type { Evaluation, Score } from '../metrics/evaluation.js';

@@ -43,21 +43,21 @@ export function splitRows(
 
 /**
  * Deals `rows` into `count` seeded folds, each with its share of every stratum, and holds out each in turn.
- * With `sparesLoners`, a stratum's only row is never held out.
+ * With `keepsSingletons`, a stratum's only row is never held out.
  */
 export function foldRows(
   rows: Uint32Array,
   count: number,
   seed: number,
   strata?: ArrayLike<number>,
-  sparesLoners = false,
+  keepsSingletons = false,
 ): Split[] {
   const dealt = new Random(seed, 'folds').shuffle(rows.slice());
   if (strata) dealt.sort((a, b) => strata[a] - strata[b]);
   const foldOf = new Int32Array((rows.at(-1) ?? 0) + 1);
   dealt.forEach((row, at) => {
     const isLoner = strata && strata[dealt[at - 1]] !== strata[row] && strata[dealt[at + 1]] !== strata[row];
-    foldOf[row] = sparesLoners && isLoner ? -1 : at % count;
+    foldOf[row] = keepsSingletons && isLoner ? -1 : at % count;
   });
   // Getters, since leave-one-out would otherwise hold every row once for each row.
   return Array.from({ length: count }, (_, fold) => ({

@@ -11,8 +11,8 @@ export interface Splitter {
   readonly method: SplitMethod;
   /** Holds out about `fraction` of `rows`. They rise, and so do both parts. */
   holdOut(rows: Uint32Array, fraction: number, seed: number): Split;
-  /** With `sparesLoners`, a class's only row or group is never held out. */
-  folds(rows: Uint32Array, count: number, seed: number, sparesLoners?: boolean): Split[];
+  /** With `keepsSingletons`, a class's only row or group is never held out. */
+  folds(rows: Uint32Array, count: number, seed: number, keepsSingletons?: boolean): Split[];
   /** One row for each set of `rows` that must stay together. */
   independentRows(rows: Uint32Array): Uint32Array;
 }
@@ -48,15 +48,15 @@ export function groupSplitter(
     holdOut: (rows, fraction, seed) => ({
       ...expand(rows, splitRows(independentRows(rows), fraction, seed, strataOf(rows))),
     }),
-    folds: (rows, count, seed, sparesLoners) => {
+    folds: (rows, count, seed, keepsSingletons) => {
       const firsts = independentRows(rows);
-      if (!sparesLoners)
+      if (!keepsSingletons)
         checkFoldCount(
           count,
           firsts.length,
           method.kind === 'group' ? 'groups' : groups ? 'different rows' : 'rows',
         );
-      return foldRows(firsts, count, seed, strataOf(rows), sparesLoners).map((fold) => expand(rows, fold));
+      return foldRows(firsts, count, seed, strataOf(rows), keepsSingletons).map((fold) => expand(rows, fold));
     },
   };
 }
@@ -86,10 +86,10 @@ export function timeSplitter(column: string, times: Float64Array): Splitter {
       };
     },
     // As in scikit-learn's TimeSeriesSplit: `count + 1` blocks, each but the first validated on all before it.
-    folds: (rows, count, _, sparesLoners) => {
+    folds: (rows, count, _, keepsSingletons) => {
       const sorted = sortedTimes(rows);
       const distinct = sorted.filter((time, at) => time !== sorted[at - 1]);
-      if (!sparesLoners) checkFoldCount(count, distinct.length - 1, 'times after the first');
+      if (!keepsSingletons) checkFoldCount(count, distinct.length - 1, 'times after the first');
       const startsIn = (some: Float64Array): number[] => [
         ...new Set(
           Array.from(

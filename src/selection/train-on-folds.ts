@@ -2,9 +2,11 @@ import { host } from '#host';
 import { stackRows } from '../core/stack-rows.js';
 import { runAsync } from '../core/steps.js';
 import { buildLearner, type Learner, takeAverages, toLogits } from '../fit/build-learner.js';
+import { trainEpochs } from '../fit/epochs.js';
 import type { LabelledTable } from '../fit/labelled-table.js';
 import type { TrainOptions } from '../fit/options.js';
-import { encodeFeatures, type Problem } from '../fit/prepare.js';
+import { encodeFeatures } from '../fit/prepare.js';
+import type { Problem } from '../fit/problem.js';
 import { parseGraph, serializeGraph } from '../graph/serialize.js';
 import type { Tensor } from '../graph/tensor.js';
 import type { Logits } from '../metrics/classification.js';
@@ -73,17 +75,14 @@ export async function trainOnFolds(
   try {
     for (const problem of problems) {
       signal?.throwIfAborted();
-      const { training, validation } = problem.split;
+      const { validation } = problem.split;
       if (compiled?.start && isAlike(compiled.problem, problem)) compiled.learner.restore(compiled.start);
       else {
         release(compiled);
         compiled = await compile({ ...problem, recipe }, options, problems.length > 1);
       }
       const { learner, predictor } = compiled;
-      for (let epoch = 1; epoch <= recipe.epochs && !learner.converged; epoch++) {
-        await learner.runEpoch({ epoch, batchSize: recipe.batchSize, rows: training, signal });
-        if (signal?.aborted) break;
-      }
+      for await (const _ of trainEpochs(learner, { recipe, split: problem.split }, { signal }));
       takeAverages(learner, recipe);
       // An unfinished fold's model is better than none, but not than a finished one's.
       if (!signal?.aborted || outputs.length === 0) onModel?.(modelOf(compiled));

@@ -36,7 +36,7 @@ export function fitTargets(
       ...spec.scales?.[at],
     }));
     if (scales.every(({ scale }) => scale === 0)) throw refusal(scales[0].mean);
-    // A constant target beside others gets a scale too small to move its answer.
+    // A constant target beside others gets a scale too small to move its prediction.
     const usable = scales.map((target) => ({
       ...target,
       scale: target.scale || 1e-9 * (Math.abs(target.mean) || 1),

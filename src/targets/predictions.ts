@@ -50,7 +50,7 @@ export function decodeRow(
   }
 }
 
-/** Gives the function that makes one row's answer. */
+/** Gives the function that makes one row's prediction. */
 export function predictionDecoder(targets: TargetSpec): (logits: Logits, row: number) => Prediction {
   const keys =
     targets.task === 'regress' ? targets.scales.map(({ name }) => name) : targets.classes.map(propertyKey);
@@ -77,18 +77,18 @@ export function predictionDecoder(targets: TargetSpec): (logits: Logits, row: nu
   };
 }
 
-/** The answer for a single row, or else a list of them. */
+/** The prediction for a single row, or else a list of them. */
 export function decodePredictions(
   {
     single,
     rowNotes,
   }: { readonly single?: boolean; readonly rowNotes?: readonly (readonly string[] | undefined)[] },
   logits: Logits,
-  predictionDecoder: (logits: Logits, row: number) => Prediction,
+  decode: (logits: Logits, row: number) => Prediction,
 ): Prediction | Prediction[] {
   const answerAt = (row: number): Prediction => {
-    const answer = predictionDecoder(logits, row);
-    return rowNotes?.[row] ? { ...answer, notes: rowNotes[row] } : answer;
+    const result = decode(logits, row);
+    return rowNotes?.[row] ? { ...result, notes: rowNotes[row] } : result;
   };
   return single ? answerAt(0) : Array.from({ length: logits.rows }, (_, row) => answerAt(row));
 }

@@ -44,7 +44,7 @@ async function* predictionBlocks(
       if (table.rowsBefore) holdYoungHeap();
       for (const text of table.notes ?? []) note(text);
       const kept = keptColumns(table, flags.keep ?? []);
-      const answers = model.predict(table, {
+      const predictions = model.predict(table, {
         onNote: (text, count) => (count ? addCount(totals, count) : note(text)),
       });
       rows += table.rows;
@@ -53,8 +53,8 @@ async function* predictionBlocks(
         throw new UsageError('Image files and other data need a command each, since their columns differ.');
       let block = heading === undefined ? own : '';
       heading = own;
-      for (let row = 0; row < answers.length; row++) {
-        block += writer.line(answers[row], kept, row);
+      for (let row = 0; row < predictions.length; row++) {
+        block += writer.line(predictions[row], kept, row);
         if (block.length < BLOCK) continue;
         yield block;
         block = '';

@@ -5,7 +5,7 @@ import { classTable, confusionMatrix, heading } from './classes.js';
 import type { Screen } from './screen.js';
 import { shorten, table } from './text.js';
 
-/** The details, and then the main figures, which thus stay in view. */
+/** The details, and then the main metrics, which thus stay in view. */
 export function evaluationBlocks(
   screen: Screen,
   title: string,

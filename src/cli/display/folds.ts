@@ -8,7 +8,7 @@ import { describeScore } from './progress.js';
 import type { Screen } from './screen.js';
 import { shorten, table, widest, wrap } from './text.js';
 
-const FIGURES = [
+const METRICS = [
   ['accuracy', 'accuracy', percent],
   ['rmse', 'RMSE', figure],
   ['microF1', 'micro F1', fixed],
@@ -86,11 +86,11 @@ export function runBlock(screen: Screen, model: Model): string[] {
 
 function scoreTable(screen: Screen, rows: readonly Named[]): string[] {
   if (rows.length === 0) return [];
-  const figures = FIGURES.filter(([key]) => rows.some(([, score]) => score[key] !== undefined));
+  const metrics = METRICS.filter(([key]) => rows.some(([, score]) => score[key] !== undefined));
   const cells = [
-    figures.map(([, name]) => screen.dim(name)),
+    metrics.map(([, name]) => screen.dim(name)),
     ...rows.map(([, score]) =>
-      figures.map(([key, , write]) => (score[key] === undefined ? '' : write(score[key]))),
+      metrics.map(([key, , write]) => (score[key] === undefined ? '' : write(score[key]))),
     ),
   ];
   const room = screen.width - widest(table(cells, 0)) - 2;
@@ -100,7 +100,7 @@ function scoreTable(screen: Screen, rows: readonly Named[]): string[] {
 
 export function crossValidationBlock(screen: Screen, { crossValidation: result }: Model): string[] {
   if (!result) return [];
-  const rows = FIGURES.flatMap(([key, name, write]) => {
+  const rows = METRICS.flatMap(([key, name, write]) => {
     const [mean, deviation] = [result.mean[key], result.deviation[key]];
     return mean === undefined || deviation === undefined ? [] : [[name, write(mean), write(deviation)]];
   });

@@ -301,7 +301,7 @@ const split = unionBy<SplitMethod['kind']>('kind', {
   group: splitByColumn,
   given: objectOf<{ kind: string }>({ kind: text }),
 });
-const findings = {
+const validationResults = {
   calibration: optional(objectOf<Calibration>({ scale: number, offsets: listOf(number) })),
   validation: optional(objectOf<Validation>({ split, rows: count, folds: count, score })),
 };
@@ -313,8 +313,8 @@ const run = objectOf<Run>(
     }),
     bestEpoch: whole,
     ending: oneOf('finished', 'early', 'converged', 'aborted'),
-    ...findings,
-    planned: optional(objectOf<NonNullable<Run['planned']>>(findings)),
+    ...validationResults,
+    planned: optional(objectOf<NonNullable<Run['planned']>>(validationResults)),
     split: optional(split),
     trials: optional(listOf(trial)),
     crossValidation: optional(
