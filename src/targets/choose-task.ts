@@ -144,7 +144,11 @@ function guessFromCells(table: Table, column: Column): Choice {
   const words = cells.filter((cell) => cell === undefined).length;
   if (numbers.length <= MOSTLY * (numbers.length + words)) {
     const reading = inferReading(scalar, rowNumbers(table.rows));
-    const areAmounts = reading.kind === 'number' && cells.length > FEW_VALUES;
+    const areAmounts =
+      cells.length > FEW_VALUES &&
+      (reading.kind === 'number' ||
+        isPrintedVectors(scalar) ||
+        (reading.kind === 'date' && reading.format === 'clock'));
     return areAmounts ? { task: 'regress' } : { task: 'classify', note: listNote(scalar) };
   }
   if (!numbers.every(Number.isInteger)) return { task: 'regress' };
@@ -185,7 +189,8 @@ function looksLikeClasses({ rows, columns }: Table, numbers: readonly number[]):
 function layoutOf(table: Table, columns: readonly Column[], task: Task): TargetLayout {
   const [first] = columns;
   if (columns.length > 1) return 'columns';
-  if (task === 'regress' && first.kind === 'strings' && holdsLists(first)) return 'vector';
+  if (task === 'regress' && first.kind === 'strings' && (holdsLists(first) || isPrintedVectors(first)))
+    return 'vector';
   if (!isVectors(first)) return 'cell';
   return task !== 'multilabel' || areFlags(vectorItems(table, first).values) ? 'vector' : 'cell';
 }
@@ -223,6 +228,12 @@ function sortLabels(labels: readonly Label[]): Label[] {
 
 function isVectors(column: Column): boolean {
   return column.kind === 'vectors' && column.values.columns > 1;
+}
+
+/** Arrays of quantities as NumPy or PostgreSQL print them. Whole numbers alone may be lists of labels. */
+function isPrintedVectors(column: Column): boolean {
+  if (column.kind !== 'strings' || !column.dictionary.some((text) => text.includes('.'))) return false;
+  return inferReading(column, rowNumbers(column.codes.length)).kind === 'vector';
 }
 
 function holdsLists({ origin, dictionary }: StringColumn): boolean {

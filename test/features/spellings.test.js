@@ -396,6 +396,18 @@ test('labels parted by spaces, yes and no in any spelling, and a target with a u
   assert.ok((await fit(priced, { test: priced })).test.r2 > 0.99);
 });
 
+test('a target of printed vectors, or of minutes and seconds, is a regression', async () => {
+  const rows = (target) => drawRows(100, 25, (_, x) => ({ x, y: target(x) }));
+  for (const [target, expected] of [
+    [(x) => `[${x / 4} ${-x / 2}]`, [10, -20]],
+    [(x) => `{${x / 4},${-x / 2}}`, [10, -20]],
+    [(x) => `${2 + Math.floor(x / 60)}:${two(x % 60)}`, [160]],
+  ]) {
+    const model = await load((await fit(rows(target), { weightDecay: 1e-9 })).toBytes());
+    assert.deepEqual([model.predict({ x: 40 }).prediction].flat().map(Math.round), expected);
+  }
+});
+
 test('emoticons are words', async () => {
   const FACES = [':)', ':-(', '(:', ":'(", ';D', ':/', '<3', '-_-'];
   const rows = drawRows(80, 19, (_, at) => ({

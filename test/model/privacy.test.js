@@ -80,11 +80,13 @@ test('columns that only sound personal stay', async () => {
     brand: ['John Deere', 'Tom Ford', 'Michael Kors', 'Hugo Boss', 'Paul Smith'][at % 5],
     has_first_name: 'YN'[at % 2],
     company_legal_name: ['Acme Inc', 'Foo Ltd'][at % 2],
-    app_version: `2.0.${at % 3}.${at % 2}`,
+    app_version: `2.1.20.${10 + (at % 6)}`,
     card: ['visa', 'amex'][at % 2],
     y: random.normal(),
   }));
-  assert.deepEqual((await train(rows, { target: 'y', ...LINEAR })).features.leftOut, []);
+  const { features, columns } = await train(rows, { target: 'y', ...LINEAR });
+  assert.deepEqual(features.leftOut, []);
+  assert.equal(columns.find((column) => column.name === 'app_version').kind, 'category');
 });
 
 test('among many categories, one in under five rows is not stored, and neither is a new one from the test rows', async () => {

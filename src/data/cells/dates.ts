@@ -53,7 +53,7 @@ const REWRITES: readonly [RegExp, Rewrite][] = [
   // Other separators, as in Exif, file names and DB2, or with a space after each dot.
   [/^(\d{4})([:_])(\d\d)\2(\d\d)/, '$1-$3-$4'],
   [/^(\d{4}-\d\d-\d\d)[T _-](\d\d)([._-]?)(\d\d)\3(\d\d)/, '$1T$2:$4:$5'],
-  [/^(\d{1,4})\. ?(\d\d?)\. ?(\d{1,4})\.?/, '$1.$2.$3'],
+  [/^(\d{1,4})\. ?(\d\d?)\. ?(\d{1,4})\.?(?= |$)/, '$1.$2.$3'],
   // An hour alone, a zone with no time, the time first, and a time with no colon.
   [/^\d{4}-\d\d-\d\d[T ]\d\d$/, '$&:00'],
   [/^(\d{4}-\d\d-\d\d)Z$/, '$1T00:00Z'],

@@ -36,8 +36,8 @@ export const SECONDS: ReadonlyMap<string, number> = new Map(
 const AMOUNT = /^(-?\d+(?:\.\d+)?) ?([a-zµμ]+)\.?(?:,? and |,? ?)/;
 const STOPWATCH = /^([+-]?)(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)$/;
 const ISO_DURATION = /^p(?=t?\d)([\d.ymwd]*)(?:t([\d.hms]+))?$/;
-/** .NET, Slurm and stopwatches put the days first, with no unit. */
-const LEADING_DAYS = /^(\d+)[.:-](?=\d\d:\d\d:\d\d)/;
+/** .NET and Slurm put the days first, with no unit. */
+const LEADING_DAYS = /^(\d+)[.-](?=\d\d:\d\d:\d\d)/;
 const BARE_MINUTES = /^\d+ ?h ?[0-5]\d$/;
 const LONGEST = 60;
 
