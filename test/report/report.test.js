@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { decode } from 'fast-png';
 import { load, train } from 'steepest';
 import { report } from 'steepest/report';
-import { glorotInit, sequential, tanh, train as trainUnbundled } from '../../dist/index.js';
+import { glorotInit, sequential, tanh, train as trainUnbundled } from 'steepest';
 import { findFirstLayer } from '../../dist/inspection/first-layer.js';
 import { findImportance } from '../../dist/inspection/importance.js';
 import { findMistakes } from '../../dist/inspection/mistakes.js';
