@@ -1,16 +1,16 @@
-// A rate that is too large to settle, held constant and then decayed, in a training loop of your own.
+// A learning rate that is too large to settle, held constant and then decayed, in a training loop of your own.
 
 import { batches, dense, exponentialDecay, loadDigits, sgd, softmaxCrossEntropy, Trainer } from 'steepest';
 
 const [pixels, labels] = (await loadDigits()).train.columns;
 const decay = { learningRate: 8, decayRate: 0.5, decaySteps: 250 };
-const rates = {
+const schedules = {
   constant: decay.learningRate,
   smooth: exponentialDecay(decay),
   staircase: exponentialDecay({ ...decay, staircase: true }),
 };
 
-for (const [name, learningRate] of Object.entries(rates)) {
+for (const [name, learningRate] of Object.entries(schedules)) {
   const trainer = new Trainer({
     data: { x: pixels.values, y: labels.values },
     classes: 10,

@@ -30,7 +30,7 @@ show('cross-entropy on probabilities', crossEntropy(probabilities, labels, perRo
 show('binary cross-entropy', binaryCrossEntropy(sigmoid(logits), labels, perRow));
 show('mean squared error', meanSquaredError(probabilities, labels, perRow));
 
-// A second softmax flattens the probabilities, so even a sure, right answer keeps a large loss.
+// A second softmax flattens the probabilities, so even a confident, correct prediction keeps a large loss.
 show('softmax twice', softmax(probabilities));
 show('its cross-entropy', crossEntropy(softmax(probabilities), labels, perRow));
 

@@ -3,7 +3,7 @@
 import { accuracy, gradients, loadDigits, oneHot, softmax, softmaxCrossEntropy, tensor } from 'steepest';
 
 const CLASSES = 10;
-const RATE = 2;
+const LEARNING_RATE = 2;
 
 const { train, test } = await loadDigits();
 const examplesOf = ({ columns: [pixels, labels] }) => ({
@@ -31,7 +31,7 @@ for (let step = 0; step <= 30; step++) {
   }
 
   // A tensor remembers how it was made. Reading the values out starts the next step afresh.
-  [w, b] = [w, b].map((parameter, at) => tensor(parameter.sub(byHand[at].mul(RATE)).toArray()));
+  [w, b] = [w, b].map((parameter, at) => tensor(parameter.sub(byHand[at].mul(LEARNING_RATE)).toArray()));
 }
 
 const held = examplesOf(test);

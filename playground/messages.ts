@@ -40,7 +40,7 @@ export interface DataChoices {
 /** The options of `train` that the user has set. */
 export type Choices = DataChoices & RecipeChoices;
 
-/** An epoch's figures on each part of the rows. */
+/** An epoch's metrics on each set of rows. */
 export interface Scores {
   readonly training?: Partial<Score>;
   readonly validation?: Partial<Score>;
@@ -95,7 +95,7 @@ export interface Example {
   readonly picture?: Rgba;
 }
 
-export interface Answer {
+export interface PredictionView {
   readonly prediction: string;
   readonly bars: readonly {
     readonly label: string;

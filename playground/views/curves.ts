@@ -1,21 +1,15 @@
-import {
-  Chart,
-  type ChartOptions,
-  LinearScale,
-  LineController,
-  LineElement,
-  PointElement,
-  Tooltip,
-} from 'chart.js';
+import { Chart, LinearScale, LineController, LineElement, PointElement, Tooltip } from 'chart.js';
 import type { Recipe, TrainingPlan } from 'steepest';
+import { axisStyle, CHART_OPTIONS, curveStyle, formatNumber, MAIN_METRICS } from 'steepest/display';
 import { byId } from '../dom.js';
-import { figure } from '../format.js';
 import type { Epoch, Scores } from '../messages.js';
-import { LOSS, MEASURES, type Measure, PARTS } from './measures.js';
+import { LOSS, type Metric, SETS } from './metrics.js';
 
 Chart.register(LineController, LineElement, PointElement, LinearScale, Tooltip);
 
 type LineChart = Chart<'line', { x: number; y: number }[]>;
+
+type Plotted = Omit<Metric, 'key'> & Partial<Metric>;
 
 interface Line {
   readonly name: string;
@@ -24,22 +18,17 @@ interface Line {
   readonly read: (epoch: Epoch) => number | undefined;
 }
 
-/** With more points than this, a line shows no dots. */
-const MOST_DOTS = 12;
-const FIXED: ChartOptions<'line'> = {
-  animation: false,
-  maintainAspectRatio: false,
-  parsing: false,
-  layout: { padding: { top: 4, right: 6 } },
-  interaction: { mode: 'nearest', axis: 'x', intersect: false },
-};
-const RATE: Line = { name: 'Rate', colour: '--muted', read: ({ lr }) => lr };
+const LEARNING_RATE: Line = { name: 'Learning rate', colour: '--muted', read: ({ lr }) => lr };
 
-/** The loss, the task's main figure and the learning rate, by epoch. */
+/** The loss, the task's main metric and the learning rate, by epoch. */
 export class Curves {
   readonly #charts = ['loss-curve', 'score-curve', 'rate-curve'].map(
     (id): LineChart =>
-      new Chart(byId<HTMLCanvasElement>(id), { type: 'line', data: { datasets: [] }, options: FIXED }),
+      new Chart(byId<HTMLCanvasElement>(id), {
+        type: 'line',
+        data: { datasets: [] },
+        options: CHART_OPTIONS,
+      }),
   );
   #history: Epoch[] = [];
   #plan: TrainingPlan | undefined;
@@ -72,22 +61,19 @@ export class Curves {
   #drawSoon(): void {
     cancelAnimationFrame(this.#frame);
     this.#frame = requestAnimationFrame(() => {
-      const [loss, score, rate] = this.#charts;
-      const measure = MEASURES[this.#plan?.task ?? 'classify'];
-      byId('score-title').textContent = measure.name;
+      const [loss, score, learningRate] = this.#charts;
+      const metric = MAIN_METRICS[this.#plan?.task ?? 'classify'];
+      byId('score-title').textContent = metric.name;
       this.#draw(loss, linesOf(LOSS), LOSS);
-      this.#draw(score, linesOf(measure), measure);
+      this.#draw(score, linesOf(metric), metric);
       byId('curves').classList.toggle('no-rate', this.#plan?.recipe.optimizer === 'lbfgs');
       byId('key-training').textContent = trainingKey(this.#plan?.recipe);
-      this.#draw(rate, [RATE], {
-        name: 'learning rate',
-        format: figure,
-      });
-      for (const { part } of PARTS) byId(`key-${part}`).hidden = !this.#history.some((epoch) => epoch[part]);
+      this.#draw(learningRate, [LEARNING_RATE], { name: 'learning rate', write: formatNumber });
+      for (const { set } of SETS) byId(`key-${set}`).hidden = !this.#history.some((epoch) => epoch[set]);
     });
   }
 
-  #draw(chart: LineChart, lines: readonly Line[], { name, format, isShare }: Omit<Measure, 'key'>): void {
+  #draw(chart: LineChart, lines: readonly Line[], { key, name, write }: Plotted): void {
     const style = getComputedStyle(document.body);
     const colour = (variable: string): string => style.getPropertyValue(variable);
     const epochs = this.#epochs;
@@ -97,12 +83,8 @@ export class Curves {
         const y = line.read(epoch);
         return y === undefined || !Number.isFinite(y) ? [] : { x: epoch.epoch, y };
       }),
-      borderColor: colour(line.colour),
-      backgroundColor: colour(line.colour),
-      borderWidth: 2,
-      borderJoinStyle: 'round' as const,
-      pointRadius: epochs <= MOST_DOTS || this.#history.length === 1 ? 2 : 0,
-      clip: false as const,
+      // The whole run's length decides, so that dots do not vanish midway; a lone point needs its dot.
+      ...curveStyle(colour(line.colour), this.#history.length === 1 ? 1 : epochs),
     }));
     const drawn = datasets.filter(({ data }) => data.length > 0);
     const ticks = {
@@ -110,9 +92,14 @@ export class Curves {
       color: colour('--muted'),
       font: { family: style.fontFamily, size: 11 },
     };
+    const x = axisStyle('count', colour('--line'));
+    const y = axisStyle(key === 'accuracy' ? 'percent' : 'number', colour('--line'));
+    const isShare = key === 'accuracy' || key === 'microF1';
     chart.data.datasets = drawn;
     chart.options = {
-      ...FIXED,
+      ...CHART_OPTIONS,
+      parsing: false,
+      layout: { padding: { top: 4, right: 6 } },
       scales: {
         x: {
           type: 'linear',
@@ -120,18 +107,16 @@ export class Curves {
           max: epochs,
           grid: { display: false },
           border: { color: colour('--line') },
-          ticks: { ...ticks, precision: 0, maxTicksLimit: 6, maxRotation: 0 },
+          ticks: { ...x.ticks, ...ticks, padding: 3, maxTicksLimit: 6 },
         },
         y: {
+          ...y,
           beginAtZero: !isShare,
-          grid: { color: colour('--line'), drawTicks: false },
-          border: { display: false },
           ticks: {
+            ...y.ticks,
             ...ticks,
             maxTicksLimit: 5,
-            padding: 8,
-            callback: (value) =>
-              isShare ? (+value > 1 ? null : `${figure(100 * +value)}%`) : figure(+value),
+            callback: (value) => (isShare && Number(value) > 1 ? null : y.ticks.callback(value)),
           },
         },
       },
@@ -139,14 +124,14 @@ export class Curves {
         tooltip: {
           callbacks: {
             title: ([{ parsed }]) => `Epoch ${parsed.x}`,
-            label: ({ dataset, parsed }) => ` ${dataset.label}: ${format(parsed.y ?? 0)}`,
+            label: ({ dataset, parsed }) => ` ${dataset.label}: ${write(parsed.y ?? 0)}`,
           },
         },
       },
     };
     chart.update();
     const ends = drawn.map(
-      ({ label, data }) => `${label}: from ${format(data[0].y)} to ${format(data[data.length - 1].y)}.`,
+      ({ label, data }) => `${label}: from ${write(data[0].y)} to ${write(data[data.length - 1].y)}.`,
     );
     chart.canvas.ariaLabel = [`The ${name} by epoch.`, ...ends].join(' ');
   }
@@ -154,12 +139,14 @@ export class Curves {
 
 /** Says why the training rows may score worse than the others. */
 function trainingKey({ labelSmoothing, dropout, augment }: Partial<Recipe> = {}): string {
-  const handicaps = [labelSmoothing && 'smoothed labels', dropout && 'dropout', augment && 'warps'].filter(
-    Boolean,
-  );
-  return `Training rows${handicaps.length > 0 ? ` (with ${handicaps.join(', ')})` : ''}`;
+  const regularizers = [
+    labelSmoothing && 'label smoothing',
+    dropout && 'dropout',
+    augment && 'augmentation',
+  ].filter(Boolean);
+  return `Training rows${regularizers.length > 0 ? ` (with ${regularizers.join(', ')})` : ''}`;
 }
 
-function linesOf({ key }: Measure): Line[] {
-  return PARTS.map(({ part, name }) => ({ name, colour: `--${part}`, read: (epoch) => epoch[part]?.[key] }));
+function linesOf({ key }: Metric): Line[] {
+  return SETS.map(({ set, name }) => ({ name, colour: `--${set}`, read: (epoch) => epoch[set]?.[key] }));
 }

@@ -1,6 +1,6 @@
 import type { Task, TrainingPlan } from 'steepest';
+import { formatCount, formatInteger } from 'steepest/display';
 import { byId, element, paint } from '../dom.js';
-import { counted, whole } from '../format.js';
 import type { DataChoices, DataSummary, Source } from '../messages.js';
 
 const TITLES: Record<string, string | undefined> = {
@@ -66,11 +66,11 @@ export class DataPanel {
     for (const button of byId('sets').querySelectorAll('button'))
       button.ariaPressed = String(button.value === name);
     const size = images
-      ? `${counted(rows, 'image')} of ${images.shape.width} × ${images.shape.height}`
-      : `${counted(rows, 'row')}, ${counted(columns.length, 'column')}`;
+      ? `${formatCount(rows, 'image')} of ${images.shape.width} × ${images.shape.height}`
+      : `${formatCount(rows, 'row')}, ${formatCount(columns.length, 'column')}`;
     byId('data-summary').replaceChildren(
       ...(Object.hasOwn(TITLES, name) ? [] : [element('strong', {}, name)]),
-      `${size}${testRows > 0 ? `, and ${whole(testRows)} to test on` : ''}`,
+      `${size}${testRows > 0 ? `, and ${formatInteger(testRows)} to test on` : ''}`,
     );
     byId('samples').replaceChildren(...(images?.samples.map((picture) => paint(picture)) ?? []));
     byId('table-choices').hidden = target !== undefined;
@@ -98,7 +98,7 @@ export class DataPanel {
       if (shown) Object.assign(shown, { textContent: kind, title: detail });
     }
     const used = columns.filter(({ kind }) => kind !== 'left out').length;
-    byId('columns-summary').textContent = `From ${used} of ${counted(this.#columns.size - 1, 'column')}`;
+    byId('columns-summary').textContent = `From ${used} of ${formatCount(this.#columns.size - 1, 'column')}`;
   }
 
   get choices(): DataChoices {

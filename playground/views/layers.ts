@@ -1,5 +1,5 @@
+import { formatInteger } from 'steepest/display';
 import { byId, element } from '../dom.js';
-import { whole } from '../format.js';
 
 /** Far past what helps on a CPU, and within what a tab's memory holds. */
 const MOST = { layers: 6, units: 2048 };
@@ -23,8 +23,8 @@ export class Layers {
   }
 
   showEnds(inputs: number, outputs: number): void {
-    byId('inputs').textContent = whole(inputs);
-    byId('outputs').textContent = whole(outputs);
+    byId('inputs').textContent = formatInteger(inputs);
+    byId('outputs').textContent = formatInteger(outputs);
   }
 
   show(widths: readonly number[]): void {

@@ -4,15 +4,15 @@ import { byId } from '../dom.js';
 import type { DataSummary, ModelView, RunEvent } from '../messages.js';
 import type { Session } from '../worker/session.js';
 import { Curves } from './curves.js';
-import { Figures } from './figures.js';
 import { showNotes, showStatus } from './notices.js';
+import { Scoreboard } from './scoreboard.js';
 import { Trial } from './trial.js';
 import { showWeights } from './weights.js';
 
 /** Everything that follows a run. */
 export class Results {
   readonly #curves = new Curves();
-  readonly #figures = new Figures();
+  readonly #scoreboard = new Scoreboard();
   readonly #progress = byId<HTMLProgressElement>('progress');
   readonly #download = byId<HTMLButtonElement>('download');
   readonly #trial: Trial;
@@ -35,11 +35,11 @@ export class Results {
     else if (event.type === 'progress') this.#progress.value = event.share;
     else if (event.type === 'epoch') {
       this.#curves.add(event.epoch);
-      this.#figures.add(event.epoch);
+      this.#scoreboard.add(event.epoch);
       if (event.model) this.#showModel(event.model);
     } else {
       this.#showModel(event.model);
-      this.#figures.showScores(event.scores);
+      this.#scoreboard.showScores(event.scores);
       this.#curves.finish(event.bestEpoch, event.scores);
       this.#download.disabled = false;
       showNotes([...this.#dataNotes, ...event.notes]);
@@ -51,7 +51,7 @@ export class Results {
   #start(plan?: TrainingPlan): void {
     this.#plan = plan;
     this.#curves.start(plan);
-    this.#figures.start(plan);
+    this.#scoreboard.start(plan);
     this.#progress.value = 0;
     this.#download.disabled = true;
     showNotes(this.#dataNotes);

@@ -1,5 +1,5 @@
+import { formatCount } from 'steepest/display';
 import { byId, element, labelled } from '../dom.js';
-import { counted } from '../format.js';
 import type { Field, Row } from '../messages.js';
 
 /** Nobody fills in more, and the rest keep the example's cells. */
@@ -37,7 +37,7 @@ export class RowForm {
     byId('row').replaceChildren(
       ...shown.map((field) => labelled(field.name, this.#control(field))),
       ...(rest > 0
-        ? [element('p', { className: 'hint' }, `${counted(rest, 'column')} as in the example.`)]
+        ? [element('p', { className: 'hint' }, `${formatCount(rest, 'column')} as in the example.`)]
         : []),
     );
   }

@@ -4,8 +4,8 @@ import { rewrite, type Stroke } from '../handwriting.js';
 import { imagePicture } from '../image-picture.js';
 import type { DataSummary, Example, Field, Row } from '../messages.js';
 import type { Session } from '../worker/session.js';
-import { showAnswer } from './answer.js';
 import { Pad } from './pad.js';
+import { showPrediction } from './prediction.js';
 import { RowForm } from './row-form.js';
 
 /** Puts a drawing, an example or a typed row to the latest model. */
@@ -65,16 +65,16 @@ export class Trial {
 
   async #ask(): Promise<void> {
     const row = this.#row();
-    const truth = this.#target === undefined ? undefined : this.#example?.row[this.#target];
-    byId('truth').textContent = truth === undefined || truth === null ? '' : `The data says ${truth}`;
+    const actual = this.#target === undefined ? undefined : this.#example?.row[this.#target];
+    byId('actual').textContent = actual === undefined || actual === null ? '' : `The data says ${actual}`;
     try {
-      showAnswer(
+      showPrediction(
         row
-          ? ((await this.#session.predict(row)) ?? 'Train a model to see its answer.')
+          ? ((await this.#session.predict(row)) ?? 'Train a model to see its prediction.')
           : 'Draw, or take an example.',
       );
     } catch (error) {
-      showAnswer((error as Error).message);
+      showPrediction((error as Error).message);
     }
   }
 

@@ -1,8 +1,8 @@
-// What the page shows of a model: its first layer, its fields and its answers.
+// What the page shows of a model: its first layer, its fields and its predictions.
 
 import { type DenseMatrix, firstLayer, inputNames, type Model, signedPicture, unitPicture } from 'steepest';
-import { counted, figure } from '../format.js';
-import type { Answer, ModelView, Row, WeightPictures } from '../messages.js';
+import { formatCount, formatNumber } from 'steepest/display';
+import type { ModelView, PredictionView, Row, WeightPictures } from '../messages.js';
 
 const MOST = { tiles: 24, strips: 14, unitsInStrip: 32, bars: 10, categories: 1000 };
 
@@ -15,10 +15,10 @@ export function viewOf(model: Model): ModelView {
   return { fields, weights: picturesOf(model) };
 }
 
-export function answerOf(model: Model, row: Row): Answer {
+export function predictionOf(model: Model, row: Row): PredictionView {
   const { prediction, probabilities, notes = [] } = model.predict(row);
   if (!probabilities)
-    return { prediction: [prediction].flat().map(Number).map(figure).join(', '), bars: [], notes };
+    return { prediction: [prediction].flat().map(Number).map(formatNumber).join(', '), bars: [], notes };
   const chosen = [prediction].flat().map(String);
   const bars = (model.classes ?? []).map(String).map((label) => ({
     label,
@@ -35,7 +35,7 @@ function picturesOf(model: Model): WeightPictures {
   const isLinear = model.recipe.hidden.length === 0;
   const noun = isLinear ? 'output' : 'hidden unit';
   const some = (most: number): string =>
-    `${layer.columns > most ? `${most} of ` : ''}${counted(layer.columns, noun)}`;
+    `${layer.columns > most ? `${most} of ` : ''}${formatCount(layer.columns, noun)}`;
   const [first] = model.features.features;
   const image = first.kind === 'vector' && first.image;
   if (image) {
@@ -52,7 +52,7 @@ function picturesOf(model: Model): WeightPictures {
     values: layer.values.subarray(input * layer.columns, input * layer.columns + units),
   }));
   const peak = Math.max(...strips.flatMap(({ values }) => Array.from(values, Math.abs)));
-  const inputs = counted(layer.rows, 'input');
+  const inputs = formatCount(layer.rows, 'input');
   return {
     layout: 'strips',
     caption: `${strips.length < layer.rows ? `The ${strips.length} strongest of ` : ''}${inputs}, across ${some(units)}`,

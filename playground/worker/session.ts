@@ -1,6 +1,6 @@
 import type { Model, TrainingPlan } from 'steepest';
-import type { Answer, Choices, DataSummary, Example, Row, RunEvent, Source } from '../messages.js';
-import { answerOf } from './model-view.js';
+import type { Choices, DataSummary, Example, PredictionView, Row, RunEvent, Source } from '../messages.js';
+import { predictionOf } from './model-view.js';
 import { exampleOf, summarise } from './rows.js';
 import { planRun, run } from './run.js';
 import { type NamedDataset, readSource } from './sources.js';
@@ -57,8 +57,8 @@ export class Session {
     return exampleOf(this.#opened.test ?? this.#opened.train, turn);
   }
 
-  predict(row: Row): Answer | undefined {
-    return this.#model && answerOf(this.#model, row);
+  predict(row: Row): PredictionView | undefined {
+    return this.#model && predictionOf(this.#model, row);
   }
 
   modelFile(): Blob | undefined {

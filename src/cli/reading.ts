@@ -23,11 +23,10 @@ export function dataOptions(flags: Flags): DataOptions {
 
 const noted = new Set<string>();
 
-/** Prints a note once, though each chunk of a long file may bring it again with other counts and examples. */
+/** Prints a note once, though each chunk of a long file may bring it again. */
 export function note(text: string): void {
-  const kind = text.replace(/\d+ of \d+|such as .*/g, '');
-  if (!noted.has(kind)) notes.note(text);
-  noted.add(kind);
+  if (!noted.has(text)) notes.note(text);
+  noted.add(text);
 }
 
 /** Refuses a bare matrix, or images in no class, where labels are needed. */

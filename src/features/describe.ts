@@ -13,6 +13,8 @@ export interface ColumnSummary {
   readonly inputs: number;
   /** What was made of it, or why it was left out. */
   readonly detail: string;
+  /** For a column with bins: `detail` without their number, so that a long list can group like columns. */
+  readonly generalDetail?: string;
   /** Set for a column of images. */
   readonly image?: ImageShape;
 }
@@ -26,7 +28,8 @@ export function describeFeatures({ features, leftOut, columns }: FeatureSpec): C
       name,
       kind,
       inputs: featureWidth(feature),
-      detail: detailOf(feature),
+      detail: detailOf(feature, (bins) => counted(bins, 'bin')),
+      ...('edges' in feature && feature.edges && { generalDetail: detailOf(feature, () => 'bins') }),
       ...('image' in feature && { image: feature.image }),
     });
   }
@@ -59,15 +62,15 @@ function isPlainNumber(feature: Feature): boolean {
   return feature.kind === 'number' && !feature.format && !feature.flags && !feature.takesWords;
 }
 
-function detailOf(feature: Feature): string {
+function detailOf(feature: Feature, showBins: (count: number) => string): string {
   switch (feature.kind) {
     case 'number':
-      return listed([formatDetail(feature.format), numberDetail(feature, String)]);
+      return listed([formatDetail(feature.format), numberDetail(feature, showBins, String)]);
     case 'date':
       return listed([
         feature.order,
         formatDetail(feature.format),
-        `time ${numberDetail(feature, (time) => new Date(time).toISOString().slice(0, 10))}`,
+        `time ${numberDetail(feature, showBins, (time) => new Date(time).toISOString().slice(0, 10))}`,
         ...feature.periods.map((period) => `time of ${periodName(period)}`),
       ]);
     case 'boolean':
@@ -111,11 +114,12 @@ function formatDetail(format: CellFormat | undefined): string | undefined {
 
 function numberDetail(
   { scaled, edges, flagsMissing, flags, sentinels }: NumberEncoding,
+  showBins: (count: number) => string,
   show: (value: number) => string,
 ): string {
   return listed([
     scaled && (scaled.clip ? 'scaled by median and quartiles' : 'standardised'),
-    edges && `spread over ${counted(edges.length - 1, 'bin')}`,
+    edges && `spread over ${showBins(edges.length - 1)}`,
     sentinels && `${sentinels.map(show).join(' and ')} taken as missing`,
     flagsMissing && 'empty cells flagged',
     flags && `flags for ${flags.map(quote).join(', ')}`,

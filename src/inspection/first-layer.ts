@@ -13,13 +13,13 @@ export interface FirstLayer {
   readonly order: readonly number[];
 }
 
-/** The first learned matrix that the inputs are multiplied by, whatever its name. Of averaged networks, the first's. */
+/** The first learned matrix that the inputs are multiplied by, whatever its name. In an ensemble, it is the first member's. */
 export function findFirstLayer(model: Model<unknown, unknown>): FirstLayer | undefined {
   const { graph: output, targetSpec: targets } = model;
-  const products = topologicalSort([output]).filter(
+  const matmuls = topologicalSort([output]).filter(
     ({ node, rows }) => node.op === 'matmul' && rows === BATCH,
   );
-  const learned = products
+  const learned = matmuls
     .map(({ operands }) => operands[1])
     .filter(isVariable)
     .filter(({ node }) => isWeight(node.name));
@@ -27,8 +27,8 @@ export function findFirstLayer(model: Model<unknown, unknown>): FirstLayer | und
   if (first?.rows !== model.inputs) return undefined;
   const weights = { rows: first.rows, columns: first.columns, values: first.node.values };
   const units = Array.from({ length: first.columns }, (_, unit) => unit);
-  const isStacked = products.some(({ operands }) =>
-    topologicalSort([operands[0]]).some((value) => products.includes(value)),
+  const isStacked = matmuls.some(({ operands }) =>
+    topologicalSort([operands[0]]).some((value) => matmuls.includes(value)),
   );
   if (!isStacked && first.columns === model.outputs) {
     const names =

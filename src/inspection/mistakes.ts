@@ -71,26 +71,26 @@ function describe(scored: ScoredPredictions, at: number): Mistake {
   const row = encodedTargets.rows[at];
   const { output } = worstOutput(scored, at);
   const actual = encodedTargets.values.subarray(row * encodedTargets.width, (row + 1) * encodedTargets.width);
-  const answer = new Float64Array(encodedTargets.width + logits.columns);
-  decodeRow(targets, logits, at, answer, 0);
+  const prediction = new Float64Array(encodedTargets.width + logits.columns);
+  decodeRow(targets, logits, at, prediction, 0);
   if (targets.task === 'regress') {
     return {
       row,
       actual: figure(actual[output]),
-      predicted: figure(answer[output]),
-      error: answer[output] - actual[output],
+      predicted: figure(prediction[output]),
+      error: prediction[output] - actual[output],
       ...(encodedTargets.width > 1 && { target: targets.scales[output].name }),
     };
   }
   const labels = [...targets.classes, ...encodedTargets.unseen].map(String);
   if (targets.task === 'classify')
-    return { row, actual: labels[actual[0]], predicted: labels[output], confidence: answer[output] };
+    return { row, actual: labels[actual[0]], predicted: labels[output], confidence: prediction[output] };
   const above = (values: ArrayLike<number>): string =>
     labels.filter((_, label) => values[label] > 0.5).join(', ') || '(none)';
   return {
     row,
     actual: above(actual),
-    predicted: above(answer),
-    confidence: Math.abs(answer[output] - actual[output]),
+    predicted: above(prediction),
+    confidence: Math.abs(prediction[output] - actual[output]),
   };
 }

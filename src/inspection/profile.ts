@@ -68,9 +68,9 @@ function profile(table: Table, column: Column, rows: Uint32Array): ColumnProfile
   return { name, kind, notes, ...(scalar.format === 'clock' && { isClock: true }), ...ofNumbers(values) };
 }
 
-type Figures = Omit<ColumnProfile, 'name' | 'kind' | 'notes'>;
+type Statistics = Omit<ColumnProfile, 'name' | 'kind' | 'notes'>;
 
-function ofNumbers(values: Float64Array): Figures {
+function ofNumbers(values: Float64Array): Statistics {
   // NaN sorts last, and the infinities next to it or first.
   const all = values.toSorted();
   const sorted = all.subarray(
@@ -106,7 +106,7 @@ function ofNumbers(values: Float64Array): Figures {
   };
 }
 
-function ofLabels(column: StringColumn, rows: Uint32Array, kind: InferredKind): Figures {
+function ofLabels(column: StringColumn, rows: Uint32Array, kind: InferredKind): Statistics {
   const labels = labelsOf(column);
   const counts = countCodes(labels, rows);
   // Among names, a mark such as NA is a name.
@@ -122,7 +122,7 @@ function ofLabels(column: StringColumn, rows: Uint32Array, kind: InferredKind): 
   };
 }
 
-function ofVectors({ values: matrix, missing, image }: VectorColumn): Figures {
+function ofVectors({ values: matrix, missing, image }: VectorColumn): Statistics {
   const { values, columns: length } = matrix;
   let min = isSparse(matrix) || values.length === 0 ? 0 : values[0];
   let max = min;

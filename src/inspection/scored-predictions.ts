@@ -11,7 +11,7 @@ import type { ModelParts } from '../model/parts.js';
 import type { EncodedTargets } from '../targets/read-targets.js';
 import { Predictor, type RunOptions } from '../training/predictor.js';
 
-/** A model's answers on labelled rows, from which every finding is drawn. */
+/** A model's predictions on labelled rows, from which every finding is drawn. */
 export interface ScoredPredictions {
   readonly parts: Pick<ModelParts, 'features' | 'targets' | 'output'>;
   readonly table: SourceTable;
@@ -29,7 +29,7 @@ export interface ScoringOptions extends RunOptions {
   readonly rows?: ArrayLike<number>;
 }
 
-/** Scores the rows, and lets `use` study the answers while the compiled model is held. */
+/** Scores the rows, and lets `use` study the predictions while the compiled model is held. */
 export function withScoredPredictions<Result>(
   model: Model<unknown, unknown>,
   data: Data,

@@ -40,11 +40,11 @@ function tryWords(
   const optional = features.features.map((feature) => ({ ...feature, optional: true }));
   const logits = run(runSync(encodeRows({ ...features, features: optional }, { rows, columns })).matrix);
   const width = logits.columns;
-  const answers = new Float64Array(rows * width);
-  for (let row = 0; row < rows; row++) decodeRow(targets, logits, row, answers, row * width);
+  const predictions = new Float64Array(rows * width);
+  for (let row = 0; row < rows; row++) decodeRow(targets, logits, row, predictions, row * width);
   const strongest = (output: number, sign: number): string[] => {
     const effect = (row: number): number =>
-      sign * (answers[row * width + output] - answers[tried.length * width + output]);
+      sign * (predictions[row * width + output] - predictions[tried.length * width + output]);
     const helping = [...tried.keys()].filter((row) => effect(row) > 0);
     return helping
       .sort((a, b) => effect(b) - effect(a))

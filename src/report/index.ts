@@ -23,7 +23,7 @@ import { weightsSection } from './sections/weights.js';
 export interface ReportOptions extends ScoringOptions {
   /** The page's heading. */
   readonly title?: string;
-  /** What the rows were to the model. The page says so, and warns where that flatters the figures. */
+  /** What the rows were to the model. The page says so, and warns where that flatters the metrics. */
   readonly role?: 'test' | 'validation' | 'training';
   /** The command that repeats the run. By default the page shows a call of `train`. */
   readonly command?: string;
@@ -51,9 +51,9 @@ function page(
     weightsSection(model),
     recipeSection(model, command),
   ].filter((section) => section !== undefined);
-  // Training has noted what matters of its own rows, and keeps the notes on its test rows under a prefix.
-  const found = role === 'training' ? [] : (scored?.evaluation.notes ?? []);
-  const own = found.filter((note) => !model.notes.some((kept) => kept.endsWith(note)));
+  // The model's notes already hold what training found in its own rows and in its test rows.
+  const known = new Set([...model.notes, ...(model.test?.notes ?? [])]);
+  const own = role === 'training' ? [] : (scored?.evaluation.notes ?? []).filter((note) => !known.has(note));
   const notes = [...(scored ? cautions(model, role) : []), ...model.notes, ...own];
   return html`<!doctype html>
     <html lang="en">

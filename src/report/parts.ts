@@ -43,14 +43,14 @@ export function chart(spec: ChartSpec, summary: string): Markup {
   return html`<div class="chart ${spec.kind}"><canvas role="img" aria-label="${summary}" data-chart="${JSON.stringify(spec, short)}">${summary}</canvas></div>`;
 }
 
-/** A cell of figures. The table sorts by `value`, and draws `share` as a bar. */
+/** A cell with a number. The table sorts by `value`, and draws `share` as a bar. */
 export interface Cell {
   readonly text: Content;
   readonly value?: number;
   readonly share?: number;
 }
 
-/** A column of `Cell`s is set as figures. */
+/** A column of `Cell`s is aligned as numbers. */
 export function table(
   headings: readonly Content[],
   rows: readonly (readonly (Content | Cell)[])[],

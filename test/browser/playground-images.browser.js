@@ -30,7 +30,7 @@ test('it opens by training on the digits, and the command scores the download as
   assert.equal(await page.textContent('#score-name'), 'Test accuracy');
   const { accuracy } = await json(['evaluate', await downloadModel(page), 'digits', '--json']);
   assert.ok(accuracy > 0.95);
-  assert.equal(await page.textContent('#score'), `${(100 * accuracy).toFixed(1)}%`);
+  assert.equal(await page.textContent('#score'), `${(100 * accuracy).toFixed(2)}%`);
 });
 
 test('drawn digits are read, small and off-centre ones too', async (context) => {

@@ -30,7 +30,7 @@ async function dropped(page, files) {
   await status(page, /^Ready/);
 }
 
-test('a dropped CSV trains, and a typed row gets the answer that the command gives', async (context) => {
+test('a dropped CSV trains, and a typed row gets the prediction that the command gives', async (context) => {
   const page = await openPlayground(context);
   await dropped(page, { 'parcels.csv': `\ufeff${PARCELS}` });
   await page.getByText('From 3 of 3 columns').click();
@@ -49,9 +49,9 @@ test('a dropped CSV trains, and a typed row gets the answer that the command giv
     await expectText(page, '#prediction', route);
   }
   await form.getByLabel('weight').fill('heavy');
-  await expectText(page, '#answer-notes', /"weight".*"heavy"/);
+  await expectText(page, '#prediction-notes', /"weight".*"heavy"/);
   await form.getByLabel('weight').fill('');
-  await expectText(page, '#answer-notes', /the cell is empty/);
+  await expectText(page, '#prediction-notes', /the cell is empty/);
 
   await form.getByLabel('weight').fill('50.4');
   const cwd = folderWith({ 'row.csv': 'weight,contents\n50.4,glass\n' });
@@ -71,7 +71,7 @@ test('another target makes a regression, scored on a second file', async (contex
   await expectText(page, '#data-summary', /600 rows, 4 columns, and 50 to test on/);
   await page.getByRole('combobox', { name: 'Predict' }).selectOption('price');
   await trainIn(page);
-  assert.equal(await page.textContent('#score-name'), 'Test error (RMSE)');
+  assert.equal(await page.textContent('#score-name'), 'Test RMSE');
   assert.ok((await scoreOf(page)) < 6);
   await page.locator('#row').getByLabel('weight').fill('70');
   await page.locator('#row').getByLabel('route').selectOption('road');

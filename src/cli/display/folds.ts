@@ -1,5 +1,11 @@
-import { counted, figure, fixed, percent, printable } from '../../core/format.js';
-import { describeRun, describeSplit, describeTrial, describeValidation } from '../../inspection/summary.js';
+import { counted, figure, printable } from '../../core/format.js';
+import {
+  describeRun,
+  describeSplit,
+  describeTrial,
+  describeValidation,
+  MAIN_SCORES,
+} from '../../inspection/summary.js';
 import type { Score } from '../../metrics/evaluation.js';
 import type { FoldRecord, Trial } from '../../model/history.js';
 import type { Model } from '../../model/model.js';
@@ -9,10 +15,10 @@ import type { Screen } from './screen.js';
 import { shorten, table, widest, wrap } from './text.js';
 
 const METRICS = [
-  ['accuracy', 'accuracy', percent],
-  ['rmse', 'RMSE', figure],
-  ['microF1', 'micro F1', fixed],
-  ['loss', 'loss', figure],
+  MAIN_SCORES.classify,
+  MAIN_SCORES.regress,
+  MAIN_SCORES.multilabel,
+  { key: 'loss', name: 'loss', write: figure },
 ] as const;
 
 type Named = readonly [string, Score];
@@ -61,7 +67,7 @@ export class PreludeView {
     const screen = this.#screen;
     if (this.#rows.length === 0) return [];
     return [
-      ...heading(screen, 'Trials', 'scored on rows held out in turn'),
+      ...heading(screen, 'Model selection', 'scored on validation folds'),
       ...scoreTable(screen, this.#rows),
     ];
   }
@@ -86,11 +92,11 @@ export function runBlock(screen: Screen, model: Model): string[] {
 
 function scoreTable(screen: Screen, rows: readonly Named[]): string[] {
   if (rows.length === 0) return [];
-  const metrics = METRICS.filter(([key]) => rows.some(([, score]) => score[key] !== undefined));
+  const metrics = METRICS.filter(({ key }) => rows.some(([, score]) => score[key] !== undefined));
   const cells = [
-    metrics.map(([, name]) => screen.dim(name)),
+    metrics.map(({ name }) => screen.dim(name)),
     ...rows.map(([, score]) =>
-      metrics.map(([key, , write]) => (score[key] === undefined ? '' : write(score[key]))),
+      metrics.map(({ key, write }) => (score[key] === undefined ? '' : write(score[key]))),
     ),
   ];
   const room = screen.width - widest(table(cells, 0)) - 2;
@@ -100,7 +106,7 @@ function scoreTable(screen: Screen, rows: readonly Named[]): string[] {
 
 export function crossValidationBlock(screen: Screen, { crossValidation: result }: Model): string[] {
   if (!result) return [];
-  const rows = METRICS.flatMap(([key, name, write]) => {
+  const rows = METRICS.flatMap(({ key, name, write }) => {
     const [mean, deviation] = [result.mean[key], result.deviation[key]];
     return mean === undefined || deviation === undefined ? [] : [[name, write(mean), write(deviation)]];
   });

@@ -62,14 +62,12 @@ function columnLines(screen: Screen, columns: readonly ColumnSummary[]): string[
   const most = screen.width < 60 ? MOST_COLUMNS / 3 : MOST_COLUMNS;
   const groups = new Map<unknown, ColumnSummary[]>();
   for (const column of columns) {
-    const key = columns.length > most ? `${column.kind} ${column.detail.replace(/\d+ bins?/, '')}` : column;
+    const key = columns.length > most ? `${column.kind} ${column.generalDetail ?? column.detail}` : column;
     if (!groups.get(key)?.push(column)) groups.set(key, [column]);
   }
-  const rows = [...groups.values()].map(([{ name, kind, detail }, ...alike]) => {
+  const rows = [...groups.values()].map(([{ name, kind, detail, generalDetail = detail }, ...alike]) => {
     const others = alike.length > 0 ? ` and ${grouped(alike.length)} more` : '';
-    const shared = alike.every((other) => other.detail === detail)
-      ? detail
-      : detail.replace(/\d+ bins?/, 'bins');
+    const shared = alike.every((other) => other.detail === detail) ? detail : generalDetail;
     return {
       name: shorten(printable(name), Math.max(6, Math.min(28, screen.width - 13 - others.length))) + others,
       kind,

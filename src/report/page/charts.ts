@@ -16,6 +16,7 @@ import {
 } from 'chart.js';
 import { figure, grouped, percent } from '../../core/format.js';
 import type { Axis, ChartSpec, Series, Unit } from '../chart-spec.js';
+import { axisStyle, CHART_OPTIONS, curveStyle } from '../chart-style.js';
 
 Chart.register(
   BarController,
@@ -32,16 +33,6 @@ Chart.register(
 type Kind = 'line' | 'bar';
 type ScaleOptions = NonNullable<ChartOptions<'line'>['scales']>[string];
 
-const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 4 });
-const short = (value: number): string =>
-  value !== 0 && Math.abs(value) < 1e-4
-    ? Number(value.toPrecision(3)).toExponential()
-    : compact.format(value);
-const TICKS: Record<Unit, (value: number) => string> = {
-  number: short,
-  count: short,
-  percent: (value) => `${short(100 * value)}%`,
-};
 const VALUES: Record<Unit, (value: number) => string> = { number: figure, count: grouped, percent };
 
 export function drawCharts(): void {
@@ -77,13 +68,7 @@ function dataset({ kind }: ChartSpec, { name, points }: Series, at: number): Cha
   };
   switch (kind) {
     case 'curves':
-      return {
-        ...common,
-        borderWidth: 2,
-        borderJoinStyle: 'round',
-        pointRadius: points.length > 12 ? 0 : 2,
-        clip: false,
-      };
+      return { ...common, ...curveStyle(ink, points.length) };
     case 'calibration': {
       const most = Math.max(...points.map(([, , rows]) => rows));
       const radii = points.map(([, , rows]) => 2.5 + 6.5 * Math.sqrt(rows / most));
@@ -118,13 +103,9 @@ function optionsOf(spec: ChartSpec): ChartOptions<Kind> {
     suggestedMax: Math.max(...values),
   };
   return {
-    animation: false,
-    maintainAspectRatio: false,
+    ...CHART_OPTIONS,
     layout: { padding: { top: isCurves ? 0 : 10, right: 10 } },
-    interaction:
-      kind === 'scatter'
-        ? { mode: 'nearest', intersect: false }
-        : { mode: 'nearest', axis: 'x', intersect: false },
+    ...(kind === 'scatter' && { interaction: { mode: 'nearest', intersect: false } }),
     scales: {
       x: {
         ...scaleOf(x),
@@ -164,21 +145,13 @@ function optionsOf(spec: ChartSpec): ChartOptions<Kind> {
 }
 
 function scaleOf({ title, unit, logarithmic, range }: Axis): ScaleOptions {
-  const ticks = {
-    padding: 8,
-    maxRotation: 0,
-    maxTicksLimit: 7,
-    includeBounds: false,
-    ...(unit === 'count' && { precision: 0 }),
-    callback: (value: string | number) => TICKS[unit](Number(value)),
-  };
+  const style = axisStyle(unit, colour('line'));
   const common = {
+    ...style,
     min: range?.[0],
     max: range?.[1],
     title: { display: title !== undefined, text: title, padding: 0 },
-    border: { display: false },
-    grid: { color: colour('line'), drawTicks: false },
-    ticks,
+    ticks: { ...style.ticks, maxTicksLimit: 7, includeBounds: false },
   };
   return logarithmic
     ? { ...common, type: 'logarithmic', afterBuildTicks: keepRoundTicks }

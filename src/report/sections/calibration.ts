@@ -13,7 +13,7 @@ export function calibrationSection(scored: ScoredPredictions): Section | undefin
   const isLabels = evaluation.task === 'multilabel';
   const bins = isLabels ? labelBins(scored) : evaluation.calibration;
   const [said, found, noun] = isLabels
-    ? ['probability', 'present', 'answers']
+    ? ['probability', 'present', 'predictions']
     : ['confidence', 'right', 'rows'];
   const axis = (title: string): Axis => ({ title, unit: 'percent', range: [0, 1] });
   const points = bins.map(({ confidence, accuracy, rows }) => [confidence, accuracy, rows]);
@@ -42,7 +42,7 @@ export function calibrationSection(scored: ScoredPredictions): Section | undefin
             series: [{ name: noun, points }],
             guide: 'diagonal',
           },
-          `The share ${found} against the ${said}; the table beside it has the figures`,
+          `The share ${found} against the ${said}; the table beside it has the numbers`,
         ),
       ),
       card(`By ${said}`, table([said, noun, 'mean', found], lines)),

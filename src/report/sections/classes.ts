@@ -22,7 +22,7 @@ export function classesSection(evaluation: ClassificationEvaluation | Multilabel
     return {
       name: 'Labels',
       title: 'Label by label',
-      lead: `Each label is judged alone. ${reading('label')}`,
+      lead: `Each label is scored separately. ${reading('label')}`,
       body: scoresCard(classes, 'label'),
     };
   const scores = scoresCard(classes, 'class');
@@ -67,7 +67,7 @@ function scoresCard(classes: readonly ClassScore[], noun: string): Markup {
         ? 'weakest first'
         : undefined;
   return card(
-    `Figures by ${noun}`,
+    `Metrics by ${noun}`,
     table([noun, 'rows', 'precision', 'recall', 'F1'], rows, 'sortable'),
     aside,
   );

@@ -18,9 +18,9 @@ export function columnsSection(scored: ScoredPredictions, importance?: Importanc
     title: importance ? 'Which columns matter' : 'Which words matter',
     lead: [
       importance &&
-        `Each column in turn was shuffled among ${counted(importance.rows, 'row')}; the more the loss rises, the more the model leans on it. Columns that say the same thing hide each other, and one that towers over the rest may be giving the answer away. `,
+        `This is permutation feature importance. Each column in turn was shuffled among ${counted(importance.rows, 'row')}; the more the loss rises, the more the model relies on it. Columns that say the same thing hide each other, and one that towers over the rest may be leaking the target. `,
       texts.length > 0 &&
-        'Each common word was given to the model alone, and those that moved its answer most are listed.',
+        'Each common word was given to the model alone, and those that moved its prediction most are listed.',
     ],
     body: [importance && importanceCard(scored, importance), texts.map(wordsCard)],
   };

@@ -15,7 +15,7 @@ export function fitSection(scored: ScoredPredictions): Section | undefined {
   const { evaluation, parts } = scored;
   if (evaluation.task !== 'regress' || parts.targets.task !== 'regress') return undefined;
   const { scales } = parts.targets;
-  const figures = evaluation.targets.map((target) => [
+  const metrics = evaluation.targets.map((target) => [
     name(target.name),
     { text: figure(target.rmse), value: target.rmse },
     { text: figure(target.mae), value: target.mae },
@@ -31,7 +31,7 @@ export function fitSection(scored: ScoredPredictions): Section | undefined {
     ],
     body: [
       scales.length > 1 &&
-        card('Figures by target', table(['target', 'RMSE', 'MAE', 'R²'], figures, 'sortable')),
+        card('Metrics by target', table(['target', 'RMSE', 'MAE', 'R²'], metrics, 'sortable')),
       scales.slice(0, MOST_TARGETS).map((scale, output) => targetCharts(scored, scale, output)),
     ],
   };

@@ -52,8 +52,8 @@ export function learningSection(model: Model<unknown, unknown>): Section | undef
     title: 'How it learned',
     lead: [
       isValidated
-        ? 'Validation rows are never trained on, so a validation loss that rises while the training loss falls means that the model is memorising.'
-        : 'No rows were held out, so these curves show the fit to the training rows alone.',
+        ? 'Validation rows are never trained on, so a validation loss that rises while the training loss falls means that the model is overfitting.'
+        : 'There was no validation set, so these curves show the fit to the training rows alone.',
       isValidated &&
         recipe.labelSmoothing > 0 &&
         ' Only the training loss includes label smoothing, which keeps it higher.',
@@ -69,7 +69,10 @@ export function learningSection(model: Model<unknown, unknown>): Section | undef
           unit: main.key === 'accuracy' ? 'percent' : 'number',
         }),
         recipe.optimizer !== 'lbfgs' &&
-          curves('Learning rate', [seriesOf('rate', ({ lr }) => lr)], { unit: 'number', fromZero: true }),
+          curves('Learning rate', [seriesOf('learning rate', ({ lr }) => lr)], {
+            unit: 'number',
+            fromZero: true,
+          }),
       ),
       (model.trials || model.crossValidation) && row(trialsCard(model), foldsCard(model)),
     ],
@@ -84,7 +87,11 @@ function trialsCard(model: Model<unknown, unknown>): Markup | undefined {
   ]);
   return (
     rows &&
-    card('Recipes tried', scoreTable(model, 'recipe', rows), 'each scored on folds that it had not seen')
+    card(
+      'Model selection',
+      scoreTable(model, 'recipe', rows),
+      'each recipe was scored on folds that it had not seen',
+    )
   );
 }
 

@@ -78,15 +78,15 @@ function listing(scored: ScoredPredictions, mistakes: readonly Mistake[], import
     error === undefined ? 'confidence' : 'error',
     ...columns.map((column) => name(column.name)),
   ];
-  const answer = (text: string, tone: string): Markup | { text: Markup } => {
+  const labelCell = (text: string, tone: string): Markup | { text: Markup } => {
     const marked = html`<b class="${tone}">${wrappingName(text)}</b>`;
     return error === undefined ? marked : { text: marked };
   };
   const rows = mistakes.map((mistake) => [
     html`<small>${grouped(mistake.row + 1)}</small>`,
     ...(target === undefined ? [] : [name(mistake.target)]),
-    answer(mistake.actual, ''),
-    answer(mistake.predicted, 'wrong'),
+    labelCell(mistake.actual, ''),
+    labelCell(mistake.predicted, 'wrong'),
     { text: sizeOf(mistake) },
     ...columns.map((column) => {
       const text = clipped(cellText(column, mistake.row), LONGEST_CELL);

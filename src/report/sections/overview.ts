@@ -35,7 +35,7 @@ export function purpose({ task, targets, classes = [], features }: Model<unknown
   return html`Predicts ${aims[task]} from ${source}.`;
 }
 
-/** The main figures, each beside the baseline's. */
+/** The main metrics, each beside the baseline's. */
 export function scoreboard(evaluation: Evaluation, rowsName: string): Markup {
   const tiles = metricsOf(evaluation).map(([title, value, baseline, write = figure]) => {
     if (value === undefined) return undefined;
@@ -49,7 +49,7 @@ export function scoreboard(evaluation: Evaluation, rowsName: string): Markup {
 export function cautions(model: Model<unknown, unknown>, role?: string): string[] {
   if (role === 'validation')
     return [
-      'These rows were held out of training, but they helped to choose the model, so new rows may score a little lower.',
+      'These are the validation rows. The model was not trained on them, but they helped to choose it, so new rows may score a little lower.',
     ];
   if (role !== 'training') return [];
   const { key, name, write } = MAIN_SCORES[model.task];
@@ -57,7 +57,7 @@ export function cautions(model: Model<unknown, unknown>, role?: string): string[
   const hint =
     fair === undefined ? '' : ` On rows that it had not seen, this recipe's ${name} was ${write(fair)}.`;
   return [
-    `The model was trained on these rows, so the figures on this page flatter it.${hint} For fair ones, give it test rows.`,
+    `The model was trained on these rows, so the metrics on this page flatter it.${hint} For fair ones, give it test rows.`,
   ];
 }
 

@@ -1,13 +1,13 @@
 import type { TrainingPlan } from 'steepest';
+import { formatDuration, formatInteger, MAIN_METRICS } from 'steepest/display';
 import { byId } from '../dom.js';
-import { duration, whole } from '../format.js';
 import type { Epoch, Scores } from '../messages.js';
-import { LOSS, MEASURES, PARTS } from './measures.js';
+import { LOSS, SETS } from './metrics.js';
 
 const BLANK = '–';
 
 /** The few large numbers that sum up a run. */
-export class Figures {
+export class Scoreboard {
   #plan: TrainingPlan | undefined;
   #seconds = 0;
   /** The test rows are not scored at every epoch, so their last score stands. */
@@ -17,25 +17,26 @@ export class Figures {
     [this.#plan, this.#seconds, this.#test] = [plan, 0, undefined];
     for (const id of ['score', 'epoch', 'time']) byId(id).textContent = BLANK;
     byId('score-name').textContent = 'Score';
-    byId('parameters').textContent = plan ? whole(plan.parameters) : BLANK;
+    byId('parameters').textContent = plan ? formatInteger(plan.parameters) : BLANK;
   }
 
   add(epoch: Epoch): void {
     this.#seconds += epoch.seconds;
     this.#test = epoch.test ?? this.#test;
-    byId('epoch').textContent = `${whole(epoch.epoch)} / ${whole(this.#plan?.recipe.epochs ?? 0)}`;
-    byId('time').textContent = duration(this.#seconds);
+    byId('epoch').textContent =
+      `${formatInteger(epoch.epoch)} / ${formatInteger(this.#plan?.recipe.epochs ?? 0)}`;
+    byId('time').textContent = formatDuration(this.#seconds);
     this.showScores({ ...epoch, test: this.#test });
   }
 
-  /** Shows the most telling of the scores. */
+  /** Shows the most informative of the scores. */
   showScores(scores: Scores): void {
-    for (const { key, name, format } of [LOSS, MEASURES[this.#plan?.task ?? 'classify']]) {
-      for (const rows of PARTS) {
-        const value = scores[rows.part]?.[key];
+    for (const { key, name, write } of [LOSS, MAIN_METRICS[this.#plan?.task ?? 'classify']]) {
+      for (const rows of SETS) {
+        const value = scores[rows.set]?.[key];
         if (value === undefined) continue;
         byId('score-name').textContent = `${rows.name} ${name}`;
-        byId('score').textContent = format(value);
+        byId('score').textContent = write(value);
       }
     }
   }
