@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { test } from 'node:test';
 import { train } from 'steepest';
 import { COMMANDS } from '../../dist/cli/commands.js';
 import { flagOf, OPTIONS } from '../../dist/cli/options.js';
-import { PAGES, pageAt, ROOT } from '../support/manual.js';
+import { linksOf, PAGES, pageAt, ROOT } from '../support/manual.js';
 
 /** The words, flags included, that stand as code in a page's prose and tables. */
 const codeWords = ({ prose }) =>
@@ -45,7 +45,7 @@ function exportsOf(path) {
 }
 
 test('the reference has every export', async () => {
-  const reference = PAGES.filter(({ path }) => !/README|how-to|guide|architecture/.test(path));
+  const reference = PAGES.filter(({ path }) => !/README|CONTRIBUTING|how-to|guide|architecture/.test(path));
   const imported = reference.flatMap(({ text }) => text.match(/^import \{.*?\}/gms) ?? []).join();
   const words = [...reference.flatMap(codeWords), ...imported.match(/\w+/g)];
   const { exports } = JSON.parse(readFileSync(join(ROOT, 'package.json')));
@@ -63,20 +63,33 @@ const anchorOf = (heading) =>
     .replace(/[^\p{L}\p{N}_ -]/gu, '')
     .replaceAll(' ', '-');
 
-function linksOf({ path, prose }) {
-  const targets = Array.from(prose.matchAll(/\]\((?!https:)([^)]+)\)/g), ([, target]) => target.split('#'));
-  return targets.map(([file, anchor]) => ({
-    from: path,
-    to: file ? posix.join(path, '..', file) : path,
-    anchor,
-  }));
-}
-
 test('links lead to files and headings that exist', () => {
   const works = ({ to, anchor }) =>
     anchor ? pageAt(to)?.headings.map(anchorOf).includes(anchor) : existsSync(join(ROOT, to));
   assert.deepEqual(
     PAGES.flatMap(linksOf).filter((link) => !works(link)),
+    [],
+  );
+});
+
+test('the architecture page lists exactly the folders of src', () => {
+  const listed = Array.from(
+    pageAt('docs/architecture.md').prose.matchAll(/^\| `(\w+)`/gm),
+    ([, name]) => name,
+  );
+  const folders = readdirSync(join(ROOT, 'src'), { withFileTypes: true }).filter((entry) =>
+    entry.isDirectory(),
+  );
+  assert.deepEqual(listed.sort(), folders.map(({ name }) => name).sort());
+});
+
+test('paths that the manual names in the repository exist', () => {
+  const paths = PAGES.flatMap(
+    ({ prose }) => prose.match(/(?<=`)(?:src|test|docs|playground)\/[\w./-]+(?=`)/g) ?? [],
+  );
+  assert.ok(paths.length > 0);
+  assert.deepEqual(
+    paths.filter((path) => !existsSync(join(ROOT, path))),
     [],
   );
 });

@@ -98,9 +98,12 @@ describe('snippets run', { concurrency: 3 }, () => {
   }
 });
 
-test('TypeScript snippets pass in strict mode', async () => {
+test('TypeScript snippets pass in strict mode, with checked indexing', async () => {
   assert.ok(programs.length > 0);
-  const flags = '--ignoreConfig --noEmit --strict --target es2023 --module nodenext'.split(' ');
+  const flags =
+    '--ignoreConfig --noEmit --strict --noUncheckedIndexedAccess --target es2023 --module nodenext'.split(
+      ' ',
+    );
   const tsc = join(ROOT, 'node_modules/typescript/bin/tsc');
   const { stdout } = await node([tsc, ...flags, ...programs]).catch((error) => assert.fail(error.stdout));
   assert.equal(stdout, '');

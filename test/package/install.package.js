@@ -6,6 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { loadModel } from 'steepest/node';
 import { folderWith } from '../support/files.js';
 import { install, pack, ROOT, run, toolPath } from '../support/installed.js';
+import { linksOf, PAGES, readPage } from '../support/manual.js';
 import { threadedData } from '../support/threaded.js';
 import { assertAnswersAgree } from '../support/zoo.js';
 
@@ -127,13 +128,22 @@ test('publint and Are the Types Wrong find nothing', () => {
 
 test("the types compile in a user's project, with nothing else installed", () => {
   const use = folderWith({
-    'use.ts': ['', '/node', '/export', '/report']
+    'use.ts': ['', '/node', '/export', '/report', '/display']
       .map((entry, at) => `export * as entry${at} from 'steepest${entry}';`)
       .join('\n'),
   });
   cpSync(join(use, 'use.ts'), join(project, 'use.ts'));
   const flags = '--ignoreConfig --noEmit --strict --target es2023 --module nodenext use.ts'.split(' ');
   run(join(ROOT, 'node_modules/.bin/tsc'), flags, project);
+});
+
+test("the manual's links work in the installed package", () => {
+  const pages = [...PAGES, readPage('CHANGELOG.md')];
+  const paths = [...pages.map(({ path }) => path), ...pages.flatMap(linksOf).map(({ to }) => to)];
+  assert.deepEqual(
+    paths.filter((path) => !existsSync(join(project, 'node_modules/steepest', path))),
+    [],
+  );
 });
 
 test('with its dependencies it is under 20 MB, and nothing runs at install', (t) => {

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -7,7 +7,7 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const FENCE = /^```(\w*)\n(.*?)^```$/gms;
 const headingsIn = (prose) => Array.from(prose.matchAll(/^#+ (.+)$/gm), ([, heading]) => heading);
 
-function readPage(path) {
+export function readPage(path) {
   const text = readFileSync(join(ROOT, path), 'utf8');
   const snippets = Array.from(text.matchAll(FENCE), ({ 1: language, 2: code, index }) => ({
     language,
@@ -18,15 +18,26 @@ function readPage(path) {
   return { path, text, prose, headings: headingsIn(prose), snippets };
 }
 
-/** The README and each page under docs/, with their paths from the repository's root. */
+/** The README, the contributors' guide and each page under docs/, with their paths from the repository's root. */
 export const PAGES = [
   'README.md',
+  'CONTRIBUTING.md',
   ...readdirSync(join(ROOT, 'docs'), { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name.replaceAll('\\', '/')}`),
 ].map(readPage);
 
 export const pageAt = (path) => PAGES.find((page) => page.path === path);
+
+/** A page's links to other files and headings of the repository. */
+export function linksOf({ path, prose }) {
+  const targets = Array.from(prose.matchAll(/\]\((?!https:)([^)]+)\)/g), ([, target]) => target.split('#'));
+  return targets.map(([file, anchor]) => ({
+    from: path,
+    to: file ? posix.join(path, '..', file) : path,
+    anchor,
+  }));
+}
 
 /** The first block of code in `language` under a heading. */
 export function snippet(path, heading, language) {
