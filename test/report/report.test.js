@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { decode } from 'fast-png';
-import { load, train } from 'steepest';
+import { glorotInit, load, sequential, tanh, train } from 'steepest';
 import { report } from 'steepest/report';
-import { glorotInit, sequential, tanh, train as trainUnbundled } from 'steepest';
 import { findFirstLayer } from '../../dist/inspection/first-layer.js';
 import { findImportance } from '../../dist/inspection/importance.js';
 import { findMistakes } from '../../dist/inspection/mistakes.js';
@@ -19,7 +18,7 @@ const near = (a, b) => assert.ok(Math.abs(a - b) <= 1e-5 * Math.max(1, Math.abs(
 
 /** EarlierResults are inner modules, and need a model from the same copy of the code. */
 async function study(rows, options, use, others = rows) {
-  const model = await trainUnbundled(rows, { ...QUICK, ...options });
+  const model = await train(rows, { ...QUICK, ...options });
   return [withScoredPredictions(model, others, {}, use), model];
 }
 
@@ -185,13 +184,10 @@ test('the first layer is found whatever it is called, and among averaged network
   const layer = (name, columns) => (x, scope) =>
     x.matmul(scope.parameter(name, { rows: x.columns, columns }, glorotInit));
   const network = sequential(layer('z', 2), tanh, layer('a', 2));
-  const custom = await trainUnbundled(rows, { ...QUICK, hidden: undefined, target: 'kind', network });
+  const custom = await train(rows, { ...QUICK, hidden: undefined, target: 'kind', network });
   assert.deepEqual(findFirstLayer(custom).weights, custom.weights['0.z']);
   assert.equal(findFirstLayer(custom).names, undefined);
-  const averaged = await trainUnbundled(rows, { ...QUICK, hidden: [3], networks: 2, target: 'kind' });
+  const averaged = await train(rows, { ...QUICK, hidden: [3], networks: 2, target: 'kind' });
   assert.deepEqual(findFirstLayer(averaged).weights, averaged.weights['member0.0.weight']);
-  assert.deepEqual(findFirstLayer(await trainUnbundled(rows, { ...QUICK, target: 'kind' })).names, [
-    'high',
-    'low',
-  ]);
+  assert.deepEqual(findFirstLayer(await train(rows, { ...QUICK, target: 'kind' })).names, ['high', 'low']);
 });
