@@ -6,13 +6,13 @@ import { Layers } from './layers.js';
 /** The hyperparameters that have a control, with their labels, under the id of the element that holds them. */
 const LAYOUT: Record<string, { readonly [Name in keyof Recipe]?: string }> = {
   network: { activation: 'Activation', loss: 'Loss' },
-  descent: {
+  training: {
     optimizer: 'Optimizer',
     lr: 'Learning rate',
-    schedule: 'Rate decay',
+    schedule: 'Schedule',
     epochs: 'Epochs',
-    decayRate: 'Multiply the rate by',
-    decaySteps: 'Over so many steps',
+    decayRate: 'Decay factor',
+    decaySteps: 'Decay steps',
     momentum: 'Momentum',
   },
   more: {
@@ -21,9 +21,9 @@ const LAYOUT: Record<string, { readonly [Name in keyof Recipe]?: string }> = {
     weightDecay: 'Weight decay',
     dropout: 'Dropout',
     labelSmoothing: 'Label smoothing',
-    networks: 'Networks averaged',
+    networks: 'Ensemble size',
     warmup: 'Warm-up share',
-    validation: 'Held-out share',
+    validation: 'Validation share',
     patience: 'Patience',
     seed: 'Seed',
   },

@@ -18,7 +18,7 @@ export function fixed(score: number): string {
 }
 
 /** A loss or an error, to about four digits. */
-export function figure(value: number): string {
+export function formatNumber(value: number): string {
   const size = Math.abs(value);
   if (size >= 1e12 || (size < 1e-3 && size > 0)) return value.toExponential(2);
   if (size >= 1000) return grouped(value);
@@ -33,7 +33,7 @@ export function duration(seconds: number): string {
   return `${Math.floor(whole / 3600)} h ${Math.floor(whole / 60) % 60} min`;
 }
 
-export function rate(rowsPerSecond: number): string {
+export function throughput(rowsPerSecond: number): string {
   if (rowsPerSecond >= 1e6) return `${(rowsPerSecond / 1e6).toFixed(1)}M rows/s`;
   return rowsPerSecond >= 1e4
     ? `${Math.round(rowsPerSecond / 1e3)}k rows/s`

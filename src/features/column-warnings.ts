@@ -1,5 +1,6 @@
 // Columns that are legal as they stand, but that their author may not have meant to be read so.
 
+import { counted } from '../core/format.js';
 import { cleanLabel, quote } from '../data/cells/cells.js';
 import { dateOf, isDate } from '../data/cells/dates.js';
 import { quantityOf } from '../data/cells/quantities.js';
@@ -53,7 +54,7 @@ export function featureWarning(feature: Feature, column: Column): string | undef
     feature.kind === 'category'
       ? caseWarning(feature.categories)
       : feature.kind === 'number' && feature.format?.name === 'quantity' && column.kind === 'strings'
-        ? unitWarning(feature.format.units, column)
+        ? unitWarning(feature.format.units, feature.flags ?? [], column)
         : feature.kind === 'date' && column.kind === 'strings' && feature.format?.name === 'date'
           ? centuryWarning(feature.format.lastYear, column)
           : undefined;
@@ -78,6 +79,7 @@ export function caseWarning(labels: readonly string[]): string | undefined {
 
 function unitWarning(
   converted: readonly (readonly [string, number])[],
+  flags: readonly string[],
   { dictionary }: StringColumn,
 ): string | undefined {
   const quantities = dictionary.flatMap((text) => quantityOf(text) ?? quantityOf(text, ',') ?? []);
@@ -87,8 +89,10 @@ function unitWarning(
     units.map((unit) => (unit ? quote(unit) : 'none')).join(', ');
   const known = converted.map(([unit]) => unit);
   const flagged = [...found].filter((unit) => unit && !known.includes(unit));
+  const named = flagged.filter((unit) => flags.includes(unit));
+  const rare = flagged.length - named.length;
   if (flagged.length > 0)
-    return `it mixes units that cannot be converted: ${show([...known, ...flagged])}. Each but the first is kept as a flag beside its number; one unit for all would learn better.`;
+    return `it mixes units that cannot be converted: ${show([...known, ...named])}${rare > 0 ? ` and ${counted(rare, 'rare one')}` : ''}. Each but the first is kept as a flag beside its number; one unit for all would learn better.`;
   const bare =
     found.has('') && !known.includes('')
       ? ` A number with no unit counts as ${show(known.slice(0, 1))}.`

@@ -4,7 +4,7 @@ import { booleanOf, cleanLabel, isMissingMark, labelFinder } from '../data/cells
 import { listOf, vectorOf } from '../data/cells/lists.js';
 import { textEncoder } from './encode-text.js';
 import type { InputWriter } from './entries.js';
-import { type Parsed, parseCell } from './formats.js';
+import { type Flagged, hashedUnit, type Parsed, parseCell } from './formats.js';
 import { farVectorTest } from './outliers.js';
 import {
   type CategoryFeature,
@@ -96,7 +96,7 @@ export function scalarWriter(
   return (parsed, out) => {
     if (parsed === undefined) return 'invalid';
     let value = typeof parsed === 'number' ? parsed : parsed.value;
-    const flag = typeof parsed === 'number' ? undefined : flags.indexOf(parsed.flag);
+    const flag = typeof parsed === 'number' ? undefined : flagIndex(flags, parsed);
     if (flag === -1 && !(takesWords && Number.isNaN(value))) return 'invalid';
     if (sentinels?.includes(value)) value = Number.NaN;
     writeNumber(encoding, clamp ? Math.min(clamp[1], Math.max(clamp[0], value)) : value, offset, out);
@@ -155,6 +155,11 @@ function categoryEncoder(
     if (flagsOther) out.push(other, 1);
     return 'unseen';
   };
+}
+
+function flagIndex(flags: readonly string[], { value, flag }: Flagged): number {
+  const index = flags.indexOf(flag);
+  return index >= 0 || Number.isNaN(value) ? index : flags.indexOf(hashedUnit(flag));
 }
 
 function tagsEncoder({ tags, flagsOther, separator }: TagsFeature, offset: number): CellEncoder {

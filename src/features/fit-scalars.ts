@@ -11,7 +11,7 @@ import { locate, type NumberColumn, type StringColumn, type Table } from '../dat
 import { fitDateFormat, fitEpoch, fitPeriods } from './fit-dates.js';
 import { fitNumbers, LARGEST_NUMBER, moments, type NumberScheme } from './fit-numbers.js';
 import { fitUnits } from './fit-units.js';
-import { type CellFormat, type FormatName, type Parsed, parseCell, valueIn } from './formats.js';
+import { type CellFormat, type FormatName, hashedUnit, type Parsed, parseCell, valueIn } from './formats.js';
 import { findSentinels } from './sentinels.js';
 import type { DateFeature, NumberEncoding, NumberFeature } from './spec.js';
 
@@ -141,17 +141,21 @@ function fitFormat(
   return name === 'date' ? fitDateFormat(sample, order) : fitEpoch(sample, location);
 }
 
-/** Bounds and other units always get a flag. A word gets one unless it is too rare to store. */
+/** A bound or another unit always gets a flag, hashed if it is a word too rare to store. Such a word alone gets none. */
 function flagsOf(parsed: readonly Parsed[], counts: Uint32Array, fewestRows: number): string[] {
   const totals = new Map<string, number>();
+  const besideNumbers = new Set<string>();
   parsed.forEach((cell, code) => {
     if (typeof cell !== 'object') return;
-    totals.set(
-      cell.flag,
-      (totals.get(cell.flag) ?? 0) + (Number.isNaN(cell.value) ? counts[code] : Infinity),
-    );
+    totals.set(cell.flag, (totals.get(cell.flag) ?? 0) + counts[code]);
+    if (!Number.isNaN(cell.value)) besideNumbers.add(cell.flag);
   });
-  return [...totals.keys()].filter((flag) => (totals.get(flag) as number) >= fewestRows).sort();
+  const flags = [...totals].flatMap(([flag, total]) => {
+    if (total >= fewestRows) return flag;
+    if (!besideNumbers.has(flag)) return [];
+    return fewestRows > 1 && /[^\p{Sc}<>~%]/u.test(flag) ? hashedUnit(flag) : flag;
+  });
+  return [...new Set(flags)].sort();
 }
 
 function asText({ name, values }: NumberColumn): StringColumn {

@@ -1,5 +1,6 @@
 // How a cell becomes one number. Inference, encoding and the JavaScript export all read cells through this table.
 
+import { hashText } from '../core/random.js';
 import { cleanLabel, type DecimalMark, numberOf } from '../data/cells/cells.js';
 import { type DateOrder, dateOf, timestampOf, USUAL_LAST_YEAR } from '../data/cells/dates.js';
 import { clockOf, durationOf } from '../data/cells/durations.js';
@@ -97,6 +98,11 @@ export function parseCell<Name extends FormatName>(
 /** The number in a parsed cell; NaN if it has none. */
 export function valueIn(parsed: Parsed): number {
   return typeof parsed === 'number' ? parsed : (parsed?.value ?? Number.NaN);
+}
+
+/** The flag that is stored for a unit in few rows, which may be any word of a user's. */
+export function hashedUnit(unit: string): string {
+  return `rare unit ${hashText(unit) & 1023}`;
 }
 
 /** A cell with a digit in it is more likely a mistyped number than a remark. */

@@ -1,4 +1,4 @@
-import { figure, percent } from '../core/format.js';
+import { formatNumber, percent } from '../core/format.js';
 import { argmaxRow } from '../metrics/probabilities.js';
 import { decodeTarget } from '../metrics/regression.js';
 import { decodeRow } from '../targets/predictions.js';
@@ -32,7 +32,7 @@ export function findMistakes(scored: ScoredPredictions, most: number): Mistakes 
 
 /** How sure the model was, or how far off. */
 export function sizeOf({ confidence, error = 0 }: Mistake): string {
-  if (confidence === undefined) return `${error < 0 ? '-' : '+'}${figure(Math.abs(error))}`;
+  if (confidence === undefined) return `${error < 0 ? '-' : '+'}${formatNumber(Math.abs(error))}`;
   return confidence > 0.999 ? '>99.9%' : percent(confidence, 1);
 }
 
@@ -76,8 +76,8 @@ function describe(scored: ScoredPredictions, at: number): Mistake {
   if (targets.task === 'regress') {
     return {
       row,
-      actual: figure(actual[output]),
-      predicted: figure(prediction[output]),
+      actual: formatNumber(actual[output]),
+      predicted: formatNumber(prediction[output]),
       error: prediction[output] - actual[output],
       ...(encodedTargets.width > 1 && { target: targets.scales[output].name }),
     };

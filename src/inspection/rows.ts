@@ -1,7 +1,7 @@
 // A table's rows as a reader would like to see them.
 
 import { copyRow } from '../core/matrix.js';
-import type { Picture } from '../data/images/decode.js';
+import type { Picture } from '../data/images/picture.js';
 import type { Column, ImageShape, Table, VectorColumn } from '../data/table.js';
 import type { ScoredPredictions } from './scored-predictions.js';
 

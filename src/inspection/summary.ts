@@ -1,6 +1,6 @@
 // What the terminal and the page both say of a model and its scores.
 
-import { counted, duration, figure, fixed, grouped, percent } from '../core/format.js';
+import { counted, duration, fixed, formatNumber, grouped, percent } from '../core/format.js';
 import { quote } from '../data/cells/cells.js';
 import type { ColumnSummary } from '../features/describe.js';
 import type { Evaluation } from '../metrics/evaluation.js';
@@ -9,8 +9,8 @@ import type { Model } from '../model/model.js';
 import type { HyperparameterName, Recipe } from '../recipe/recipe.js';
 import { DECLARATIONS, hasEffect } from '../recipe/recipe.js';
 
-/** A figure's name, the model's value, the baseline's, and how to write them. */
-type Figure = readonly [string, number | undefined, number?, ((value: number) => string)?];
+/** A metric's name, the model's value, the baseline's, and how to write them. */
+type ShownMetric = readonly [string, number | undefined, number?, ((value: number) => string)?];
 
 export const BASELINES = {
   classify: 'the commonest class',
@@ -18,9 +18,9 @@ export const BASELINES = {
   regress: 'the mean',
 };
 
-/** The main figure comes first. */
-export function metricsOf(scores: Evaluation): Figure[] {
-  const loss: Figure = ['loss', scores.loss, scores.baseline.loss];
+/** The main metric comes first. */
+export function metricsOf(scores: Evaluation): ShownMetric[] {
+  const loss: ShownMetric = ['loss', scores.loss, scores.baseline.loss];
   switch (scores.task) {
     case 'classify':
       return [
@@ -108,7 +108,7 @@ export function describeNetwork({
   parameters,
 }: Pick<Model, 'recipe' | 'inputs' | 'outputs' | 'parameters'>): string {
   const widths = [inputs, ...[recipe.hidden].flat(), outputs].join(' → ');
-  return `${widths}, ${recipe.networks > 1 ? `${recipe.networks} averaged, ` : ''}${counted(parameters, 'weight')}`;
+  return `${widths}, ${recipe.networks > 1 ? `ensemble of ${recipe.networks}, ` : ''}${counted(parameters, 'weight')}`;
 }
 
 /** An imported model's recipe is only what further training would start from. */
@@ -183,9 +183,9 @@ export function chosenTrial({ trials, recipe }: Pick<Model, 'trials' | 'recipe'>
   return trials?.find((trial) => describeTrial(trial) === describeTrial(recipe));
 }
 
-/** Each task's main figure, among those that are taken after every epoch. */
+/** Each task's main metric, among those that are taken after every epoch. */
 export const MAIN_SCORES = {
   classify: { key: 'accuracy', name: 'accuracy', write: percent },
   multilabel: { key: 'microF1', name: 'micro F1', write: fixed },
-  regress: { key: 'rmse', name: 'RMSE', write: figure },
+  regress: { key: 'rmse', name: 'RMSE', write: formatNumber },
 } as const;

@@ -1,7 +1,7 @@
 // Pictures in a grid, with captions, as one PNG file.
 
 import { decode, encode } from 'fast-png';
-import type { Picture } from '../data/images/decode.js';
+import type { Picture } from '../data/images/picture.js';
 import { ADVANCES, SIGNS, STRIP } from './glyphs.js';
 
 /** Small pictures are enlarged by a whole factor to at least this many pixels a side. */

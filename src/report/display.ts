@@ -3,7 +3,7 @@
 export {
   counted as formatCount,
   duration as formatDuration,
-  figure as formatNumber,
+  formatNumber,
   grouped as formatInteger,
   percent as formatPercent,
 } from '../core/format.js';

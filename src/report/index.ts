@@ -47,13 +47,14 @@ function page(
 ): string {
   const sections = [
     learningSection(model),
-    ...(scored ? findings(scored) : []),
+    ...(scored ? analysisSections(scored) : []),
     weightsSection(model),
     recipeSection(model, command),
   ].filter((section) => section !== undefined);
   // The model's notes already hold what training found in its own rows and in its test rows.
-  const known = new Set([...model.notes, ...(model.test?.notes ?? [])]);
-  const own = role === 'training' ? [] : (scored?.evaluation.notes ?? []).filter((note) => !known.has(note));
+  const isNew = (note: string): boolean =>
+    !model.notes.some((known) => known.endsWith(note)) && !model.test?.notes.includes(note);
+  const own = role === 'training' ? [] : (scored?.evaluation.notes ?? []).filter(isNew);
   const notes = [...(scored ? cautions(model, role) : []), ...model.notes, ...own];
   return html`<!doctype html>
     <html lang="en">
@@ -82,7 +83,7 @@ function page(
   `.text;
 }
 
-function findings(scored: ScoredPredictions): (Section | undefined)[] {
+function analysisSections(scored: ScoredPredictions): (Section | undefined)[] {
   const { evaluation } = scored;
   const importance = findImportance(scored);
   return [

@@ -56,10 +56,10 @@ test('the settings are the recipe of the model', async (context) => {
   await page.getByLabel('Units in hidden layer 1').fill('48');
   await page.getByRole('button', { name: 'Add a hidden layer' }).click();
   await page.getByLabel('Units in hidden layer 2').fill('24');
-  const chosen = { Activation: 'tanh', Loss: 'mse', Optimizer: 'sgd', 'Rate decay': 'exponential' };
+  const chosen = { Activation: 'tanh', Loss: 'mse', Optimizer: 'sgd', Schedule: 'exponential' };
   for (const [name, choice] of Object.entries(chosen))
     await page.getByRole('combobox', { name }).selectOption(choice);
-  const typed = { Momentum: '0.9', 'Learning rate': '0.05', 'Multiply the rate by': '0.8', Epochs: '6' };
+  const typed = { Momentum: '0.9', 'Learning rate': '0.05', 'Decay factor': '0.8', Epochs: '6' };
   for (const [name, value] of Object.entries(typed)) await page.getByRole('spinbutton', { name }).fill(value);
   await trainIn(page);
   const { recipe, history } = await json(['inspect', await downloadModel(page), '--json']);
@@ -75,7 +75,7 @@ test('the settings are the recipe of the model', async (context) => {
 
   // Settings that have lost their effect are dropped, where the library would refuse them.
   await page.getByRole('combobox', { name: 'Optimizer' }).selectOption('adam');
-  await page.getByRole('combobox', { name: 'Rate decay' }).selectOption('cosine');
+  await page.getByRole('combobox', { name: 'Schedule' }).selectOption('cosine');
   for (const at of [2, 1]) await page.getByRole('button', { name: `Remove hidden layer ${at}` }).click();
   await trainIn(page);
   assert.equal(await page.textContent('#parameters'), '650');

@@ -116,7 +116,7 @@ test('wrong flags and a taken port are refused', async () => {
   );
 });
 
-test('the page takes nothing from the library but its public entry', () => {
+test('the page takes nothing from the library but its public entries', () => {
   const folder = new URL('../../playground/', import.meta.url);
   const sources = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.ts'));
   const outside = sources.flatMap((name) => {
@@ -128,5 +128,5 @@ test('the page takes nothing from the library but its public entry', () => {
       (path) => !(path.startsWith('.') && new URL(path, file).href.startsWith(folder.href)),
     );
   });
-  assert.deepEqual([...new Set(outside)].sort(), ['chart.js', 'comlink', 'steepest']);
+  assert.deepEqual([...new Set(outside)].sort(), ['chart.js', 'comlink', 'steepest', 'steepest/display']);
 });

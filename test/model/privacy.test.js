@@ -144,3 +144,15 @@ test('texts give away no rare word, address or long number, and rare words still
   );
   assert.deepEqual(...['bob@example.com', secrets[2]].map((text) => model.predict({ text })));
 });
+
+test('a rare word after a number is not stored, and its rows can still be predicted', async () => {
+  const rows = Array.from({ length: 200 }, (_, at) => ({
+    weight: `${40 + at / 4} ${at === 7 ? 'zebrawood' : at % 10 === 0 ? 'kmpl' : 'kg'}`,
+    y: at > 100 ? 'heavy' : 'light',
+  }));
+  const model = await train(rows, { target: 'y', ...LINEAR });
+  assert.doesNotMatch(filesOf(model), /zebrawood/);
+  assert.match(filesOf(model), /kmpl/);
+  assert.equal(model.predict(rows[7]).prediction, 'light');
+  assert.throws(() => model.predict({ weight: '50 furlong' }), /furlong/);
+});

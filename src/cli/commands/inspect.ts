@@ -1,4 +1,4 @@
-import { figure, printable } from '../../core/format.js';
+import { formatNumber, printable } from '../../core/format.js';
 import { storedData } from '../../inspection/stored-data.js';
 import { strongestFeatures } from '../../inspection/strongest.js';
 import { describeRun, describeValidation } from '../../inspection/summary.js';
@@ -42,7 +42,7 @@ export async function run([path]: readonly string[], flags: Flags): Promise<void
     ['trained', describeRun(model)],
     ...(best ? [['scores', describeEpoch(best).join(', ')]] : []),
     ...(model.validation ? [['validation', printable(describeValidation(model))]] : []),
-    ...(calibration ? [['calibrated', `outputs multiplied by ${figure(calibration.scale)}`]] : []),
+    ...(calibration ? [['calibrated', `outputs multiplied by ${formatNumber(calibration.scale)}`]] : []),
   ];
   const noteLines = notes.flatMap((text) =>
     wrap(`  ${printable(withFlagNames(text))}`, results.width, '    '),

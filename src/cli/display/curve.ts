@@ -1,4 +1,4 @@
-import { figure } from '../../core/format.js';
+import { formatNumber } from '../../core/format.js';
 import type { EpochRecord } from '../../model/history.js';
 import type { Screen } from './screen.js';
 import { padEnd, widest } from './text.js';
@@ -45,13 +45,13 @@ function chart(
 ): string[] {
   const high = values.reduce((a, b) => Math.max(a, b));
   const low = values.reduce((a, b) => Math.min(a, b));
-  const margin = 2 + widest([figure(high), figure(low)]);
+  const margin = 2 + widest([formatNumber(high), formatNumber(low)]);
   const columns = Math.min(WIDEST_PLOT, width - margin - 2);
   // Losses fall by factors, which only a logarithmic scale keeps visible late in a run.
   const scale = low > 0 ? Math.log : Number;
   const depths = values.map((value) => (scale(high) - scale(value)) / (scale(high) - scale(low)) || 0);
   const lines = plot(depths, epochs, columns).map((line, row) => {
-    const label = row === 0 ? figure(high) : row === ROWS - 1 ? figure(low) : '';
+    const label = row === 0 ? formatNumber(high) : row === ROWS - 1 ? formatNumber(low) : '';
     return screen.dim(`${label.padStart(margin)} ${label ? '┤' : '│'}`) + screen.paint('cyan', line);
   });
   return [' '.repeat(margin + 2) + screen.dim(title), ...lines];

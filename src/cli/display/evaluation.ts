@@ -1,4 +1,4 @@
-import { counted, figure, fixed, printable } from '../../core/format.js';
+import { counted, fixed, formatNumber, printable } from '../../core/format.js';
 import { BASELINES, metricsOf } from '../../inspection/summary.js';
 import type { Evaluation, RegressionEvaluation } from '../../metrics/evaluation.js';
 import { classTable, confusionMatrix, heading } from './classes.js';
@@ -12,7 +12,7 @@ export function evaluationBlocks(
   evaluation: Evaluation,
   allClasses = false,
 ): string[][] {
-  const rows = metricsOf(evaluation).flatMap(([name, value, baseline, write = figure], at) => {
+  const rows = metricsOf(evaluation).flatMap(([name, value, baseline, write = formatNumber], at) => {
     if (value === undefined) return [];
     const main = (text: string): string => (at === 0 ? screen.bold(text) : text);
     return [[main(name), main(write(value)), baseline === undefined ? '' : screen.dim(write(baseline))]];
@@ -42,8 +42,8 @@ function targetTable(screen: Screen, { targets }: RegressionEvaluation): string[
   if (targets.length < 2) return [];
   const rows = targets.map(({ name, rmse, mae, r2 }) => [
     shorten(printable(name), screen.width - 32),
-    figure(rmse),
-    figure(mae),
+    formatNumber(rmse),
+    formatNumber(mae),
     fixed(r2),
   ]);
   return [

@@ -1,4 +1,4 @@
-import { counted, figure, printable } from '../../core/format.js';
+import { counted, formatNumber, printable } from '../../core/format.js';
 import {
   describeRun,
   describeSplit,
@@ -18,7 +18,7 @@ const METRICS = [
   MAIN_SCORES.classify,
   MAIN_SCORES.regress,
   MAIN_SCORES.multilabel,
-  { key: 'loss', name: 'loss', write: figure },
+  { key: 'loss', name: 'loss', write: formatNumber },
 ] as const;
 
 type Named = readonly [string, Score];

@@ -1,5 +1,5 @@
 import { printable } from '../../core/format.js';
-import type { Picture } from '../../data/images/decode.js';
+import type { Picture } from '../../data/images/picture.js';
 import { resize } from '../../data/images/resize.js';
 import type { Tile } from '../../pictures/sheet.js';
 import type { Screen } from './screen.js';

@@ -1,4 +1,4 @@
-import { counted, duration, figure, percent, rate } from '../../core/format.js';
+import { counted, duration, formatNumber, percent, throughput } from '../../core/format.js';
 import type { TrainingPlan } from '../../fit/options.js';
 import type { Score } from '../../metrics/evaluation.js';
 import type { EpochRecord, Progress } from '../../model/history.js';
@@ -66,7 +66,9 @@ export class ProgressView {
     const screen = this.#screen;
     const speed = (done - this.#epochsBefore) / ((now - this.#started) / 1000);
     const timing =
-      speed > 0 ? [`${duration((this.#epochs - done) / speed)} left`, rate(speed * this.#rowsPerEpoch)] : [];
+      speed > 0
+        ? [`${duration((this.#epochs - done) / speed)} left`, throughput(speed * this.#rowsPerEpoch)]
+        : [];
     const last = this.#history.at(-1);
     const scores = last
       ? wrap(
@@ -106,9 +108,9 @@ export function describeEpoch(record: EpochRecord): string[] {
 
 export function describeScore({ loss, accuracy, rmse, microF1 }: Score): string[] {
   return [
-    `loss ${figure(loss)}`,
+    `loss ${formatNumber(loss)}`,
     accuracy !== undefined && `accuracy ${percent(accuracy)}`,
-    rmse !== undefined && `RMSE ${figure(rmse)}`,
-    microF1 !== undefined && `micro F1 ${figure(microF1)}`,
+    rmse !== undefined && `RMSE ${formatNumber(rmse)}`,
+    microF1 !== undefined && `micro F1 ${formatNumber(microF1)}`,
   ].filter((score) => score !== false);
 }

@@ -2,8 +2,6 @@ import { DataError, LimitError } from '../../core/errors.js';
 import { orient, uprightSize } from './exif.js';
 import type { Picture, Size, StoredImage } from './picture.js';
 
-export type { Picture };
-
 const MAX_MEGAPIXELS = 100;
 
 export function isPng(head: Uint8Array): boolean {

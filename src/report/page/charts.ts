@@ -14,7 +14,7 @@ import {
   type Scale,
   Tooltip,
 } from 'chart.js';
-import { figure, grouped, percent } from '../../core/format.js';
+import { formatNumber, grouped, percent } from '../../core/format.js';
 import type { Axis, ChartSpec, Series, Unit } from '../chart-spec.js';
 import { axisStyle, CHART_OPTIONS, curveStyle } from '../chart-style.js';
 
@@ -33,7 +33,7 @@ Chart.register(
 type Kind = 'line' | 'bar';
 type ScaleOptions = NonNullable<ChartOptions<'line'>['scales']>[string];
 
-const VALUES: Record<Unit, (value: number) => string> = { number: figure, count: grouped, percent };
+const VALUES: Record<Unit, (value: number) => string> = { number: formatNumber, count: grouped, percent };
 
 export function drawCharts(): void {
   Chart.defaults.font = { family: getComputedStyle(document.body).fontFamily, size: 12 };

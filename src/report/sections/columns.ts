@@ -1,4 +1,4 @@
-import { counted, figure, grouped } from '../../core/format.js';
+import { counted, formatNumber, grouped } from '../../core/format.js';
 import type { Importance } from '../../inspection/importance.js';
 import type { ScoredPredictions } from '../../inspection/scored-predictions.js';
 import { MAIN_SCORES } from '../../inspection/summary.js';
@@ -34,7 +34,7 @@ function importanceCard({ evaluation }: ScoredPredictions, { before, columns }: 
     const text =
       Math.abs(rise) < 5e-5
         ? '0'
-        : `${rise < 0 ? '-' : '+'}${Math.abs(rise) < 1 ? Math.abs(rise).toFixed(4) : figure(Math.abs(rise))}`;
+        : `${rise < 0 ? '-' : '+'}${Math.abs(rise) < 1 ? Math.abs(rise).toFixed(4) : formatNumber(Math.abs(rise))}`;
     return [
       wrappingName(column.name),
       { text, share: largest > 0 ? rise / largest : 0 },

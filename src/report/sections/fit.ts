@@ -1,4 +1,4 @@
-import { figure, fixed, grouped } from '../../core/format.js';
+import { fixed, formatNumber, grouped } from '../../core/format.js';
 import { spread } from '../../core/sample.js';
 import type { ScoredPredictions } from '../../inspection/scored-predictions.js';
 import { decodeTarget, type TargetScale } from '../../metrics/regression.js';
@@ -17,8 +17,8 @@ export function fitSection(scored: ScoredPredictions): Section | undefined {
   const { scales } = parts.targets;
   const metrics = evaluation.targets.map((target) => [
     name(target.name),
-    { text: figure(target.rmse), value: target.rmse },
-    { text: figure(target.mae), value: target.mae },
+    { text: formatNumber(target.rmse), value: target.rmse },
+    { text: formatNumber(target.mae), value: target.mae },
     { text: fixed(target.r2), value: target.r2, share: target.r2 },
   ]);
   return {

@@ -1,4 +1,4 @@
-import { capitalised, counted, figure } from '../../core/format.js';
+import { capitalised, counted, formatNumber } from '../../core/format.js';
 import { spread } from '../../core/sample.js';
 import { chosenTrial, describeTrial, MAIN_SCORES } from '../../inspection/summary.js';
 import type { Score } from '../../metrics/evaluation.js';
@@ -113,7 +113,7 @@ function scoreTable(
   const { key, name, write } = MAIN_SCORES[task];
   const cells = rows.map(([label, score]) => [
     label,
-    { text: figure(score.loss) },
+    { text: formatNumber(score.loss) },
     { text: write(score[key] as number) },
   ]);
   return table([heading, 'loss', name], cells);

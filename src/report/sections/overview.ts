@@ -1,4 +1,4 @@
-import { capitalised, counted, figure, grouped } from '../../core/format.js';
+import { capitalised, counted, formatNumber, grouped } from '../../core/format.js';
 import { BASELINES, MAIN_SCORES, metricsOf } from '../../inspection/summary.js';
 import type { Evaluation } from '../../metrics/evaluation.js';
 import type { Model } from '../../model/model.js';
@@ -37,7 +37,7 @@ export function purpose({ task, targets, classes = [], features }: Model<unknown
 
 /** The main metrics, each beside the baseline's. */
 export function scoreboard(evaluation: Evaluation, rowsName: string): Markup {
-  const tiles = metricsOf(evaluation).map(([title, value, baseline, write = figure]) => {
+  const tiles = metricsOf(evaluation).map(([title, value, baseline, write = formatNumber]) => {
     if (value === undefined) return undefined;
     return html`<div><dt>${capitalised(title)}</dt><dd><b>${write(value)}</b>${baseline !== undefined && html`<small>baseline ${write(baseline)}</small>`}</dd></div>`;
   });
