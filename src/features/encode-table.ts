@@ -39,10 +39,13 @@ export interface Encoded {
 type RowWriter = (row: number, out: InputWriter) => Outcome;
 /** Writes rows of a dense matrix for as long as their cells are ordinary, and gives the first row that is not. */
 type RunWriter = (first: number, end: number, out: Float32Array) => number;
+type NumberRun = Record<'center' | 'scale' | 'clip' | 'least' | 'most' | 'offset' | 'width', number> & {
+  values: Float64Array;
+};
 type Report = (feature: number, row: number, outcome: Exclude<Outcome, 'known'>) => void;
 
-/** A dense matrix is written a column at a time within this many rows, which keeps both sides in cache. */
-const ROWS_IN_CACHE = 128;
+/** A dense matrix is written a column at a time within blocks of rows, which keeps both sides in cache. */
+const BLOCK = { leastRows: 128, values: 2 ** 15 };
 /** After this many rows of a sparse matrix, their size foretells the whole. */
 const ROWS_TO_ESTIMATE_FROM = 1000;
 
@@ -118,8 +121,9 @@ function* writeDense(
       }
     }
   };
-  for (let first = 0; first < rows; first += ROWS_IN_CACHE) {
-    writeRows(first, Math.min(rows, first + ROWS_IN_CACHE));
+  const blockRows = Math.max(BLOCK.leastRows, Math.floor(BLOCK.values / width));
+  for (let first = 0; first < rows; first += blockRows) {
+    writeRows(first, Math.min(rows, first + blockRows));
     yield;
   }
   return { rows, columns: width, values: out.values };
@@ -215,15 +219,26 @@ function runWriter(feature: Feature, column: Column, offset: number, width: numb
   if (feature.kind !== 'number' || column.kind !== 'numbers') return undefined;
   const { scaled, usual, edges, sentinels } = feature;
   if (!scaled || !usual || edges || sentinels) return undefined;
-  const [{ values }, { center, scale, clip = 0 }, [least, most]] = [column, scaled, usual];
-  return (first, end, out) => {
-    for (let row = first; row < end; row++) {
-      const value = values[row];
-      if (!(value >= least && value <= most)) return row;
-      out[row * width + offset] = scaleNumber(value, center, scale, clip);
-    }
-    return end;
+  const run = {
+    values: column.values,
+    ...scaled,
+    clip: scaled.clip ?? 0,
+    least: usual[0],
+    most: usual[1],
+    offset,
+    width,
   };
+  return (first, end, out) => writeNumbers(run, first, end, out);
+}
+
+function writeNumbers(run: NumberRun, first: number, end: number, out: Float32Array): number {
+  const { values, center, scale, clip, least, most, offset, width } = run;
+  for (let row = first; row < end; row++) {
+    const value = values[row];
+    if (!(value >= least && value <= most)) return row;
+    out[row * width + offset] = scaleNumber(value, center, scale, clip);
+  }
+  return end;
 }
 
 function scalarRowWriter(

@@ -8,6 +8,8 @@ import type { NumberEncoding } from './spec.js';
  */
 export type NumberScheme = 'standard' | 'robust' | 'bins' | 'both';
 
+/** V8 compiles a loop badly while it is in its first call, and keeps that code, so calls are kept short. */
+const ROWS_A_CALL = 1024;
 const CLIP = 3;
 const FEW_VALUES = 24;
 /** Past this, the distance between two values may not fit in float64. */
@@ -54,11 +56,27 @@ export function moments(
   values: Float64Array,
   rows: Uint32Array,
 ): Record<'count' | 'mean' | 'deviation' | 'least' | 'most', number> {
-  let count = 0;
-  let sum = 0;
-  let least = Number.POSITIVE_INFINITY;
-  let most = Number.NEGATIVE_INFINITY;
-  const share = 1 / rows.length;
+  const totals = { count: 0, sum: 0, least: Number.POSITIVE_INFINITY, most: Number.NEGATIVE_INFINITY };
+  const blocks = Array.from({ length: Math.ceil(rows.length / ROWS_A_CALL) }, (_, block) =>
+    rows.subarray(block * ROWS_A_CALL, (block + 1) * ROWS_A_CALL),
+  );
+  for (const block of blocks) accumulate(totals, values, block, 1 / rows.length);
+  const { count, sum, least, most } = totals;
+  // Sums are taken in units that neither overflow nor vanish, whatever the size of the values.
+  const mean = sum * (rows.length / count);
+  const unit = most / 2 - least / 2;
+  const spread = { mean, unit, squares: 0 };
+  for (const block of blocks) addSquares(spread, values, block);
+  return { count, mean, deviation: unit * Math.sqrt(spread.squares / count), least, most };
+}
+
+function accumulate(
+  totals: Record<'count' | 'sum' | 'least' | 'most', number>,
+  values: Float64Array,
+  rows: Uint32Array,
+  share: number,
+): void {
+  let { count, sum, least, most } = totals;
   for (let at = 0; at < rows.length; at++) {
     const value = values[rows[at]];
     if (Number.isNaN(value)) continue;
@@ -67,15 +85,20 @@ export function moments(
     if (value < least) least = value;
     if (value > most) most = value;
   }
-  // Sums are taken in units that neither overflow nor vanish, whatever the size of the values.
-  const mean = sum * (rows.length / count);
-  const unit = most / 2 - least / 2;
-  let squares = 0;
+  Object.assign(totals, { count, sum, least, most });
+}
+
+function addSquares(
+  spread: Record<'mean' | 'unit' | 'squares', number>,
+  values: Float64Array,
+  rows: Uint32Array,
+): void {
+  let { mean, unit, squares } = spread;
   for (let at = 0; at < rows.length; at++) {
     const distance = (values[rows[at]] - mean) / unit;
     if (!Number.isNaN(distance)) squares += distance * distance;
   }
-  return { count, mean, deviation: unit * Math.sqrt(squares / count), least, most };
+  spread.squares = squares;
 }
 
 function sortedSample(values: Float64Array, rows: Uint32Array, count: number): Float64Array {
