@@ -37,6 +37,7 @@ interface Notes {
   note(text: string): void;
 }
 
+/** Enough rows to tell a model from guessing. */
 const SAMPLE_ROWS = 2000;
 const NO_CALLBACKS = {
   checkpoint: undefined,
@@ -95,6 +96,16 @@ export async function evaluateOnce(
   }
 }
 
+/** Held-out rows, or else training rows, spread evenly. They show whether the model learned at all. */
+export function sampleEvaluationSet({
+  data,
+  encodedTargets,
+  split: { training, validation },
+}: Problem): EvaluationSet {
+  const rows = sampleRows(validation.length > 0 ? validation : training, SAMPLE_ROWS);
+  return { x: data.x, encodedTargets: { ...encodedTargets, rows }, notes: [] };
+}
+
 /** The problem to learn from: `initial`, or whichever of its candidates validates best. */
 async function chooseProblem(
   labelled: LabelledTable,
@@ -118,13 +129,8 @@ async function runToEnd(
   if (parts.run.ending === 'aborted') return { parts, problem };
   if (problem.method.kind !== 'time' || problem.split.validation.length === 0)
     return { parts, problem, evaluation };
-  const evaluationSet = {
-    x: problem.data.x,
-    encodedTargets: { ...problem.encodedTargets, rows: sampleRows(problem.split.validation, SAMPLE_ROWS) },
-    notes: [],
-  };
   return {
-    evaluation: await evaluateOnce(parts, evaluationSet, options),
+    evaluation: await evaluateOnce(parts, sampleEvaluationSet(problem), options),
     ...(await refit(labelled, problem, parts, options)),
   };
 }

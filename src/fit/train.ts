@@ -1,7 +1,6 @@
 import { openBackend } from '../backends/choose.js';
 import { UsageError } from '../core/errors.js';
 import { counted } from '../core/format.js';
-import { sampleRows } from '../core/sample.js';
 import { runAsync } from '../core/steps.js';
 import type { Dataset } from '../data/dataset.js';
 import type { Table } from '../data/table.js';
@@ -23,15 +22,11 @@ import type {
 import { countRepeats } from '../selection/copies.js';
 import { checkOptions } from './check-options.js';
 import { readCheckpoint } from './checkpoint.js';
-import { evaluateOnce, fitModel } from './fit-model.js';
+import { evaluateOnce, fitModel, sampleEvaluationSet } from './fit-model.js';
 import { readLabelledTable } from './labelled-table.js';
 import type { TrainOptions } from './options.js';
 import { prepare } from './prepare.js';
-import type { Problem } from './problem.js';
 import { withSuggestions } from './suggestions.js';
-
-/** Enough rows to tell a model from guessing. */
-const SAMPLE_ROWS = 2000;
 
 /** Trains a model on records, whose column `target` it learns to predict from the others. */
 export function train<
@@ -132,14 +127,4 @@ export async function train(
     note(`A validation score on ${counted(validation.rows, 'row')} is mostly chance.`);
   const run = { ...parts.run, notes, seconds: (performance.now() - started) / 1000 };
   return new Model({ ...parts, run }, runOptions, evaluationSet && evaluation);
-}
-
-/** Held-out rows, or else training rows, spread evenly. They show whether the model learned at all. */
-function sampleEvaluationSet({
-  data,
-  encodedTargets,
-  split: { training, validation },
-}: Problem): EvaluationSet {
-  const rows = sampleRows(validation.length > 0 ? validation : training, SAMPLE_ROWS);
-  return { x: data.x, encodedTargets: { ...encodedTargets, rows }, notes: [] };
 }
