@@ -1,11 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { load } from 'steepest';
-import { enableWideVectors } from 'steepest/node';
 import { readJob } from './job.js';
 import { type PredictionJob, timePrediction } from './prediction-job.js';
 
 const job = readJob<PredictionJob>();
-if (job.wideVectors && !enableWideVectors()) throw new Error('This runtime has no 256-bit mode.');
 const model = await load(readFileSync(job.model));
 await timePrediction(
   job,

@@ -4,7 +4,6 @@ import { latency } from './latency.js';
 export interface PredictionJob extends TrainingJob {
   readonly model: string;
   readonly threads?: number;
-  readonly wideVectors?: boolean;
 }
 
 export interface PredictionRun {

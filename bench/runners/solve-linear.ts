@@ -1,7 +1,7 @@
 // Encodes a table, solves softmax regression on it, and leaves the features and its probabilities for the peer.
 
 import { train } from 'steepest';
-import { enableWideVectors, readDataset } from 'steepest/node';
+import { readDataset } from 'steepest/node';
 import { isSparse } from '../../dist/core/matrix.js';
 import { labelsOf } from '../../dist/data/columns.js';
 import type { StringColumn } from '../../dist/data/table.js';
@@ -18,7 +18,6 @@ export interface SolvingRun {
 }
 
 const { path, target, prefix } = readJob<{ path: string; target: string; prefix: string }>();
-enableWideVectors();
 const { train: table } = await readDataset(path);
 const x = encodeTable(fitFeatures(table, undefined, { targets: [target] }), table).matrix;
 const y = Int32Array.from(labelsOf(table.columns.find(({ name }) => name === target) as StringColumn).codes);

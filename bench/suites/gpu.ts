@@ -1,3 +1,4 @@
+import { type BackendName, chooseBackend } from 'steepest';
 import type { Device } from '../../dist/backends/webgpu/device.js';
 import { type Contender, trainCommand } from '../contenders.js';
 import { prepareJob, withFirstWeights } from '../data/prepare.js';
@@ -28,7 +29,10 @@ export async function gpu(machine: Machine, options: Options): Promise<Section> 
       `${adapter.description} is no GPU, so its times would mean nothing. Try it with --small.`,
     );
   }
-  const [cpu, webgpu] = [ours(machine, small, 'wasm'), ours(machine, small, 'webgpu')];
+  const [cpu, webgpu] = [
+    ours(machine, small, chooseBackend().name as BackendName),
+    ours(machine, small, 'webgpu'),
+  ];
   const torch = findTorch(machine, options);
   const standard = options.workloads.filter((workload) => STANDARD_WORKLOADS.includes(workload));
 
@@ -59,11 +63,11 @@ export async function gpu(machine: Machine, options: Options): Promise<Section> 
 }
 
 /** The command, which is steepest at its quickest on a CPU; or the library, which can take a part of the rows. */
-function ours(machine: Machine, small: boolean, backend: 'wasm' | 'webgpu'): Contender {
+function ours(machine: Machine, small: boolean, backend: BackendName): Contender {
   const threads = 2;
   return {
     name: backend,
-    title: backend === 'wasm' ? `${threads} CPU threads` : 'WebGPU',
+    title: backend === 'webgpu' ? 'WebGPU' : `${threads} CPU threads`,
     node: machine.nodes[0].major,
     processes: (job) => [
       small

@@ -21,11 +21,6 @@ export async function prediction(machine: Machine, options: Options): Promise<Se
     MNIST: mnist,
     dense: { ...mnist, data: 'synthetic', rows: ROWS },
   };
-  const [newest] = machine.nodes;
-  const modes = [
-    ...(newest.major >= 24 && process.arch === 'x64' ? [{ node: newest, wideVectors: true }] : []),
-    ...machine.nodes.map((node) => ({ node, wideVectors: false })),
-  ];
   const comparisons: Comparison[] = [];
   const problems: string[] = [];
   for (const [kind, workload] of Object.entries(inputs)) {
@@ -34,11 +29,11 @@ export async function prediction(machine: Machine, options: Options): Promise<Se
     const path = dataPath('prediction.safetensors');
     writeFileSync(path, model.toBytes());
     const theirs = machine.has('onnx') ? await timeOnnx(machine, job, layersOf(model)) : [];
-    for (const { node, wideVectors } of modes) {
-      const runner = machine.runner('predict-library', { ...job, model: path, wideVectors }, node);
+    for (const node of machine.nodes) {
+      const runner = machine.runner('predict-library', { ...job, model: path }, node);
       const { result: ours } = await runJson<PredictionRun>(runner);
       const compare = (rows: string, timing: 'oneRow' | 'allRows'): Comparison => ({
-        measure: `${rows}, Node ${node.major}${wideVectors ? ', 256-bit' : ''}`,
+        measure: `${rows}, Node ${node.major}`,
         ours: seconds(ours[timing]),
         against: 'ONNX Runtime',
         theirs: lowest(theirs.map((run) => run[timing])),

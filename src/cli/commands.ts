@@ -10,7 +10,7 @@ export interface Command {
   load(): Promise<{ run(operands: readonly string[], flags: Flags): Promise<void> }>;
 }
 
-const USING_A_MODEL: OptionName[] = [...namesIn('Reading'), 'threads', 'backend', 'wideVectors'];
+const USING_A_MODEL: OptionName[] = [...namesIn('Reading'), 'threads', 'backend'];
 
 export const COMMANDS: Record<string, Command> = {
   train: {

@@ -27,9 +27,6 @@ async function main([name, ...args]: readonly string[]): Promise<void> {
   const command = COMMANDS[name];
   const { operands, flags } = parseArguments(name, command, args);
   if (flags.help) return results.print(...(await import('./help.js')).commandHelp(results, name, command));
-  if (command.options.includes('wideVectors') && flags.wideVectors !== false) {
-    (await import('../node/wide-vectors.js')).enableWideVectors();
-  }
   await (await command.load()).run(operands, flags);
 }
 

@@ -51,7 +51,6 @@ export const OPTION_GROUPS = {
   Training: flagsFor(TRAINING_HYPERPARAMETERS),
   Running: {
     ...flagsFor(RUNNING_OPTIONS),
-    wideVectors: toggle('256-bit kernels, on by default on x64 with Node 24 or later', { negatable: true }),
     checkpoint: text('FILE', 'Save the whole state of training here after each epoch'),
     resume: text('FILE', 'Go on from a checkpoint, with the same data'),
     from: text('MODEL', 'Go on training this model, on new rows'),

@@ -1,10 +1,10 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import type { Host } from '../core/host.js';
+import type { Host } from '../backends/cpu/host.js';
 import { cpuQuota } from './cpu-quota.js';
-import { SelfCheck } from './self-check.js';
-import { wideVectorsAreOn } from './wide-vectors.js';
+import { nativeTarget } from './native/target.js';
+import { LINK_SOURCE, linkGuard } from './native/worker-link.js';
 
 let cores: number | undefined;
 let refusal = /^1\.[0-4]\./.test(process.versions.bun ?? '')
@@ -25,22 +25,23 @@ export const host: Host = {
 
   canBlock: true,
 
-  pairsVectors: wideVectorsAreOn,
-
-  guardPairing: (state, step) => new SelfCheck(state, step),
+  nativeTarget,
 
   startThread: (source) => {
-    // The team works without a member that never arrives, so a refusal only needs recording.
+    // A group works without a worker that never arrives, so a refusal only needs recording.
     const refuse = (error: unknown): void => {
       refusal = `One thread, because a worker could not run: ${error}`;
     };
     // `import()` works whether the process takes evaluated code as a script or as a module.
-    const program = `import('node:worker_threads').then(({ parentPort }) => {
-      const handle = (${source})(() => parentPort.close());
+    const program = `import('node:worker_threads').then(({ parentPort, workerData }) => {
+      const handle = (${source})(() => parentPort.close(), (${LINK_SOURCE})(workerData));
       parentPort.on('message', (data) => handle({ data }));
     })`;
     try {
-      const worker = new Worker(program, { eval: true, execArgv: [], env: {} }).on('error', refuse);
+      const worker = new Worker(program, { eval: true, execArgv: [], env: {}, workerData: linkGuard() }).on(
+        'error',
+        refuse,
+      );
       worker.unref();
       return worker;
     } catch (error) {

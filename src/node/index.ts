@@ -4,5 +4,4 @@ export { FileError } from './file-error.js';
 export { layoutOf } from './layout.js';
 export { loadModel, saveModel } from './models.js';
 export type { DataOptions, Layout } from './parts.js';
-export { enableWideVectors } from './wide-vectors.js';
 export { writeAtomically } from './write.js';

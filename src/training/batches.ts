@@ -25,7 +25,6 @@ export function* batches(data: InputMatrices, options: BatchOptions): Generator<
   }
 }
 
-/** Kernels trust a batch's row numbers, and would read whatever lies beyond the data. */
 export function checkBatch(batch: Batch, data: InputMatrices): void {
   if (batch.data !== data) throw new UsageError('Draw batches from trainer.data.');
   const { rows } = data.x;

@@ -158,7 +158,7 @@ for (const [name, f, values, floor] of [
     const [expected] = f(variable('x', { rows: 1, columns: values.length }, values)).toArray();
     for (const [label, backend] of Object.entries(compiledBackends)) {
       const found = await applied(backend, f, values);
-      const tolerance = backend.name === 'wasm' ? 2e-6 : 2e-5;
+      const tolerance = backend.name === 'webgpu' ? 2e-5 : 2e-6;
       for (const [at, value] of expected.entries())
         assertNear([found[at]], [value], tolerance, `${label}, ${values[at]}`, floor);
     }
@@ -202,5 +202,5 @@ test('a chain too long for one kernel is split over several', async () => {
   const values = Float32Array.of(-0.5, 0.25, 2);
   const expected = await applied(chooseBackend('reference'), chain, values);
   for (const [label, backend] of Object.entries(compiledBackends))
-    if (backend.name === 'wasm') assertNear(await applied(backend, chain, values), expected, 1e-5, label);
+    if (backend.name !== 'webgpu') assertNear(await applied(backend, chain, values), expected, 1e-5, label);
 });

@@ -5,10 +5,10 @@ import * as library from 'steepest';
 import {
   assertNear,
   compiledBackends,
+  cpuWith,
   randomLabels,
   randomMatrix,
   toSparse,
-  wasmWith,
 } from '../support/programs.js';
 
 const steepest = { ...library };
@@ -82,8 +82,8 @@ test('one seed gives the same bits, whatever the number of threads', async () =>
     ...{ seed: 3, rows: 500, batchSize: 130, inputs: 300, hidden: [200, 70], outputs: 11 },
     ...{ activation: 'relu', dropout: 0.2, loss: 'softmaxCrossEntropy', storage: 'bytes' },
   };
-  const alone = await trained(shape, wasmWith({ threads: 1 }), steepest.adam(), 80);
+  const alone = await trained(shape, cpuWith({ threads: 1 }), steepest.adam(), 80);
   for (const threads of [2, 3, 8]) {
-    assert.deepEqual(await trained(shape, wasmWith({ threads }), steepest.adam(), 80), alone);
+    assert.deepEqual(await trained(shape, cpuWith({ threads }), steepest.adam(), 80), alone);
   }
 });

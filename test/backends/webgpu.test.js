@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import {
   adam,
+  chooseBackend,
   dense,
   load,
   openBackend,
@@ -85,7 +86,7 @@ function assertSameWeights(model, expected) {
 describe('on an adapter', { skip: skipWebGpu }, () => {
   test('the command trains like the CPU, and exits by itself', async () => {
     const [gpu, cpu] = await Promise.all([json(`${DIGITS} --backend webgpu`), json(DIGITS)]);
-    assert.deepEqual([gpu.backend, cpu.backend], ['webgpu', 'wasm']);
+    assert.deepEqual([gpu.backend, cpu.backend], ['webgpu', chooseBackend().name]);
     const losses = ({ history }) => history.map(({ loss }) => loss);
     assertNear(losses(gpu), losses(cpu), 1e-4);
   });

@@ -1,7 +1,7 @@
 // What every model promises, whatever its task and backend.
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { DataError, load, train } from 'steepest';
+import { chooseBackend, DataError, load, train } from 'steepest';
 import { tableFromRecords } from '../../dist/data/records.js';
 import { recordsFor } from '../support/problems.js';
 import { spyOnSecondThread } from '../support/worker-spy.js';
@@ -57,7 +57,7 @@ const RECIPE = {
   validation: 0.1,
 };
 
-for (const backend of ['wasm', 'reference']) {
+for (const backend of new Set([chooseBackend().name, 'wasm', 'reference'])) {
   for (const { target, task, good, right } of TASKS) {
     describe(`${task} ${target} on ${backend}`, async () => {
       const [rows, fresh] = [recordsFor(target, 200, 1), recordsFor(target, 50, 2)];
@@ -129,7 +129,7 @@ for (const { target, task } of TASKS) {
     const secondThreadHasComputed = spyOnSecondThread(t);
     const rows = recordsFor(target, 1000, 1);
     // A smaller step would not be shared out.
-    const options = { ...RECIPE, target, backend: 'wasm', hidden: [192, 192], batchSize: 256, lr: 0.003 };
+    const options = { ...RECIPE, target, hidden: [192, 192], batchSize: 256, lr: 0.003 };
     const outcome = async (threads) => {
       const model = await train(rows, { ...options, threads });
       return { weights: model.weights, predictions: model.predict(rows) };

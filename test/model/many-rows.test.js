@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { load, Predictor, train } from 'steepest';
-import { assertNear, randomLabels, randomMatrix, wasmWith } from '../support/programs.js';
+import { assertNear, cpuWith, randomLabels, randomMatrix } from '../support/programs.js';
 
 const [ROWS, COLUMNS] = [1700, 120];
 const x = randomMatrix(1, ROWS, COLUMNS, 0.4);
 const recipe = { preset: 'plain', hidden: [90], activation: 'tanh', epochs: 1 };
 const file = (await train({ x, y: randomLabels(1, ROWS, 3) }, recipe)).toBytes();
-const loadWith = (threads) => load(file, { backend: wasmWith({ threads }) });
+const loadWith = (threads) => load(file, { backend: cpuWith({ threads }) });
 
 test('rows that are copied and decoded beside the kernels get the answers that each gets alone', async () => {
   const alone = await loadWith(1);
@@ -24,14 +24,14 @@ test('rows that are copied and decoded beside the kernels get the answers that e
 
 test('listed rows are fetched ahead in their order', async () => {
   const { graph: output } = await loadWith(1);
-  const predictor = new Predictor(output, { backend: wasmWith({ threads: 2 }) });
+  const predictor = new Predictor(output, { backend: cpuWith({ threads: 2 }) });
   const all = predictor.predict(x);
   const order = Uint32Array.from({ length: ROWS }, (_, at) => (at * 7) % ROWS);
   const expected = [...order].flatMap((row) => [...all.subarray(3 * row, 3 * row + 3)]);
   assert.deepEqual([...predictor.predict(x, order)], expected);
 });
 
-for (const backend of [wasmWith({ threads: 2 }), 'reference']) {
+for (const backend of [cpuWith({ threads: 2 }), 'reference']) {
   for (const stray of [Number.NaN, Infinity, -Infinity]) {
     test(`${stray}, which tanh could hide, is refused with its place on ${backend.name ?? backend}`, async () => {
       const model = await load(file, { backend });

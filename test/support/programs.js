@@ -1,32 +1,34 @@
 import assert from 'node:assert/strict';
 import { chooseBackend } from 'steepest';
-import { WasmExecutable } from '../../dist/backends/wasm/executable.js';
-import { detectFeatures } from '../../dist/backends/wasm/features.js';
-import { TRAINING_REPERTOIRE } from '../../dist/backends/wasm/training-repertoire.js';
+import { CpuExecutable } from '../../dist/backends/cpu/executable.js';
+import { wasmTarget } from '../../dist/backends/cpu/targets/wasm/target.js';
+import { TRAINING_VARIANTS } from '../../dist/backends/cpu/training-variants.js';
 import { Random } from '../../dist/core/random.js';
+import { x64Targets } from '../../dist/node/native/target.js';
 import { webGpuBackends } from './webgpu.js';
 
-/** The wasm backend with features or a team size that this machine would not choose. */
-export function wasmWith(overrides) {
+/** Every instruction set that this machine can run, by name. */
+export const targets = {
+  ...(chooseBackend().name === 'native' && Object.fromEntries(x64Targets())),
+  wasm: wasmTarget(),
+  'wasm without FMA': wasmTarget({ fma: false }),
+  'wasm with 32 registers': wasmTarget({ registers: 28 }),
+};
+
+/** The CPU backend with a target, variants or a number of threads that this machine would not choose. */
+export function cpuWith({ target = Object.values(targets)[0], ...overrides }) {
   return {
-    name: 'wasm',
+    name: target.name,
     compile: (program, { resident } = {}) =>
-      new WasmExecutable(program, {
-        ...detectFeatures(),
-        repertoire: TRAINING_REPERTOIRE,
-        threads: 1,
-        resident,
-        ...overrides,
-      }),
+      new CpuExecutable(program, { target, variants: TRAINING_VARIANTS, threads: 1, resident, ...overrides }),
   };
 }
 
 /** Every backend that must agree with the reference, by name. */
 export const compiledBackends = {
   ...(await webGpuBackends()),
-  wasm: wasmWith({}),
-  'wasm, plain SIMD': wasmWith({ relaxed: false, lanes: 4 }),
-  'wasm, paired vectors, 3 threads': wasmWith({ lanes: 8, threads: 3 }),
+  ...Object.fromEntries(Object.entries(targets).map(([name, target]) => [name, cpuWith({ target })])),
+  '3 threads': cpuWith({ threads: 3 }),
 };
 
 export const allBackends = { reference: chooseBackend('reference'), ...compiledBackends };

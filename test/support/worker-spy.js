@@ -1,4 +1,4 @@
-import { Machine } from '../../dist/backends/wasm/machine.js';
+import { CompiledPlan } from '../../dist/backends/cpu/compiled-plan.js';
 import { host } from '../../dist/node/host.js';
 
 /**
@@ -7,11 +7,13 @@ import { host } from '../../dist/node/host.js';
  */
 export function spyOnSecondThread(t) {
   t.mock.method(host, 'cores', () => 2);
-  const { mock } = t.mock.method(Machine.prototype, 'run');
+  const { mock } = t.mock.method(CompiledPlan.prototype, 'run');
   return () =>
-    [...new Set(mock.calls.map((call) => call.this))].some(({ specification, generated: { team }, heap }) => {
-      if (!specification.weightsChange || team.members < 2) return false;
-      const start = team.scratch + team.scratchBytes;
-      return heap.bytes.subarray(start, start + team.scratchBytes).some(Boolean);
-    });
+    [...new Set(mock.calls.map((call) => call.this))].some(
+      ({ specification, generated: { group }, heap }) => {
+        if (!specification.weightsChange || group.threads < 2) return false;
+        const start = group.scratch + group.scratchBytes;
+        return heap.bytes.subarray(start, start + group.scratchBytes).some(Boolean);
+      },
+    );
 }

@@ -1,0 +1,86 @@
+import type { Tensor } from '../../../graph/tensor.js';
+import type { Kernel } from '../../../plan/plan.js';
+import { type OpWith, opOf } from '../../../plan/roles.js';
+import type { Context } from '../context.js';
+import type { FunctionBuilder, IrFunction, Local } from '../ir/function.js';
+import { at, load } from '../ir/memory.js';
+import type { Body } from '../ir/module.js';
+import { f32, type IntLike, i32, type Vec } from '../ir/values.js';
+import { times } from '../loops.js';
+import { FLOAT, PANEL_BYTES } from '../memory/arena.js';
+import { cellEmitter } from './cells.js';
+import { acrossLanes, VectorMath } from './math.js';
+import { Row } from './row.js';
+
+/** Rows of this many vectors or fewer are emitted straight, as a loop would cost more than its body. */
+const MAX_UNROLLED = 4;
+
+interface Accumulator {
+  readonly reduction: Tensor;
+  readonly identity: number;
+  readonly combine: (a: Vec, b: Vec) => Vec;
+  readonly total: Local<Vec>;
+}
+
+/**
+ * A kernel's elementwise part, as `(firstRow, endRow, firstColumn, endColumn, block)` with columns in bytes.
+ * `block` holds that part of the kernel's matmul, if it has one. Reductions need whole rows.
+ */
+export function mapFunction(context: Context, kernel: Kernel, name: string): IrFunction {
+  const { columns } = kernel.shape;
+  const body: Body = (fn, firstRow, endRow, firstColumn, endColumn, block) => {
+    const step = fn.lanes * FLOAT;
+    const vectors = Math.ceil(columns / fn.lanes);
+    const math = new VectorMath(context.arena, fn);
+    block.set(block.sub(firstColumn));
+    fn.for(firstRow, endRow, 1, (rowNumber) => {
+      const row = new Row(context, fn, math, rowNumber);
+      const accumulators = kernel.reductions.map((reduction) => accumulator(fn, math, reduction));
+
+      const emitCells = (column: IntLike): void => {
+        const sources = row.sources(column);
+        const fromBlock = typeof column === 'number' ? at(block, column) : at(block.add(column));
+        const vectorOf = cellEmitter(kernel, math, {
+          ...sources,
+          load: (value) => (value === kernel.source ? fn.let(load.vector(fromBlock)) : sources.load(value)),
+        });
+        const mayOverhang =
+          typeof column === 'number' ? column + step > columns * FLOAT : columns % fn.lanes > 0;
+        const mask = mayOverhang ? row.mask(columns, column) : undefined;
+        const padded = (value: Vec, padding = 0): Vec => {
+          if (!mask) return value;
+          if (padding === 0) return i32.and(value, mask);
+          return i32.xor(i32.and(i32.xor(value, math.float(padding)), mask), math.float(padding));
+        };
+        for (const { reduction, identity, combine, total } of accumulators)
+          total.set(combine(total, padded(vectorOf(reduction.operands[0]), identity)));
+        const results = kernel.stores.map(({ value }) => padded(vectorOf(value)));
+        for (const [store, { target }] of kernel.stores.entries())
+          fn.store(row.address(target, column), results[store]);
+      };
+
+      if (vectors <= MAX_UNROLLED) times(vectors, (vector) => emitCells(vector * step));
+      else {
+        const column = fn.let(firstColumn);
+        fn.doWhile(() => {
+          emitCells(column);
+          column.set(column.add(step));
+        }, column.below(endColumn));
+      }
+      for (const { reduction, combine, total } of accumulators)
+        fn.store(row.address(reduction, 0), acrossLanes(fn, total, combine), 'firstLane');
+      block.set(block.add(PANEL_BYTES));
+    });
+  };
+  return context.module.define(name, body, columns <= 4 ? 4 : columns <= 8 ? 8 : context.lanes);
+}
+
+const REDUCTIONS: Record<OpWith<'reduction'>, Pick<Accumulator, 'identity' | 'combine'>> = {
+  rowSum: { identity: 0, combine: f32.add },
+  rowMax: { identity: Number.NEGATIVE_INFINITY, combine: f32.max },
+};
+
+function accumulator(fn: FunctionBuilder, math: VectorMath, reduction: Tensor): Accumulator {
+  const { identity, combine } = REDUCTIONS[opOf(reduction, 'reduction')];
+  return { reduction, identity, combine, total: fn.let(math.float(identity)) };
+}

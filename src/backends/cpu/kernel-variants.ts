@@ -1,0 +1,73 @@
+import { BATCH } from '../../graph/primitives.js';
+import type { Tensor } from '../../graph/tensor.js';
+import { type Kernel, readsOf, writesOf } from '../../plan/plan.js';
+import { isMatmul } from '../../plan/roles.js';
+import { forBlocks } from './blocks.js';
+import { type Context, paddedWidth, rowCount } from './context.js';
+import { mapCost, transposeCost } from './costs.js';
+import { mapFunction } from './elementwise/map.js';
+import { inputPrefetcher } from './input/rows.js';
+import type { SparseIndex } from './input/sparse-index.js';
+import { shareOf } from './loops.js';
+import { indexedMatmul } from './matmul/sparse.js';
+import { matmulTasks } from './matmul/tasks.js';
+import { transposeBlock } from './matmul/transpose.js';
+import { operandsOf } from './matmul/variant.js';
+import { columnOffset, FLOAT } from './memory/arena.js';
+import { type KernelVariant, type ParallelTask, ROW_GRAIN } from './task.js';
+import type { VariantSet } from './variant-set.js';
+
+/** Generates every way to run a kernel. `index` holds a matmul's left side that is a sparse input. */
+export function variantsOf(
+  context: Context,
+  variants: VariantSet,
+  kernel: Kernel,
+  name: string,
+  index?: SparseIndex,
+): KernelVariant[] {
+  const { source } = kernel;
+  if (source && isMatmul(source)) {
+    const matmuls = index
+      ? [indexedMatmul(context, operandsOf(source), index)]
+      : variants.matmuls(context, source);
+    return matmuls.map((matmul) => matmulTasks(context, kernel, name, matmul));
+  }
+  const task = source ? transposeTask(context, source, name) : mapTask(context, kernel, name);
+  return [[{ ...task, reads: readsOf(kernel), writes: writesOf(kernel) }]];
+}
+
+type Work = Omit<ParallelTask, 'reads' | 'writes'>;
+
+function mapTask(context: Context, kernel: Kernel, name: string): Work {
+  const { shape } = kernel;
+  const map = mapFunction(context, kernel, `${name} map`);
+  const run = context.module.define(name, (fn, share, shares, scratch) => {
+    const rows = shareOf(fn, rowCount(context, shape), share, shares, ROW_GRAIN);
+    for (const [input, source] of context.inputs)
+      if (readsOf(kernel).has(input)) fn.call(inputPrefetcher(context, input, source), ...rows);
+    fn.call(map, ...rows, 0, paddedWidth(context, shape.columns), scratch);
+  });
+  return {
+    run,
+    byRows: shape.rows === BATCH,
+    cost: ({ batchRows }) => mapCost(context, kernel, batchRows),
+  };
+}
+
+function transposeTask(context: Context, result: Tensor, name: string): Work {
+  const [shape] = result.operands;
+  const [source, target] = [shape, result].map(context.layoutOf);
+  const transpose = transposeBlock(context, source.rowBytes, target.rowBytes);
+  const run = context.module.define(`${name} transpose`, (fn, share, shares, _scratch) => {
+    forBlocks(context, fn, { shape, byRows: false, share, shares }, ({ row, rows, column, bytes }) => {
+      const from = row.mul(source.rowBytes).add(columnOffset(source, column)).add(source.address);
+      const to = column
+        .shr(2)
+        .mul(target.rowBytes)
+        .add(columnOffset(target, row.mul(FLOAT)))
+        .add(target.address);
+      fn.call(transpose, from, to, rows, bytes.shr(2));
+    });
+  });
+  return { run, byRows: false, cost: () => transposeCost(shape.rows * shape.columns) };
+}

@@ -1,0 +1,31 @@
+import type { Tensor } from '../../graph/tensor.js';
+import type { DotsPreference } from '../../plan/plan.js';
+import type { Batch } from '../backend.js';
+import type { SparseWriter } from '../sparse-batch.js';
+import type { Context } from './context.js';
+import { denseMatmul } from './matmul/dense.js';
+import { maskedMatmul } from './matmul/sparse.js';
+import { type MatmulVariant, type Operands, operandsOf, sizeOf } from './matmul/variant.js';
+import type { TargetFeatures } from './targets/target.js';
+import type { ThreadAutotuner } from './threads/autotuner.js';
+
+/** The ways to go quicker that a backend knows. A page that only predicts is spared those that serve training. */
+export interface VariantSet {
+  dotsPreference?(target: TargetFeatures, batch: Batch): DotsPreference;
+  /** The first assumes nothing about the data. */
+  matmuls(context: Context, matmul: Tensor): MatmulVariant[];
+  /** Without it, a sparse input is made dense if a matmul transposes it. */
+  writeCsc?: SparseWriter;
+  /** An autotuner, if a step of about this many cycles may be quicker on one thread. */
+  threadAutotuner?(cost: number): ThreadAutotuner | undefined;
+}
+
+export const PREDICTION_VARIANTS: VariantSet = {
+  matmuls: (context, matmul) => denseAndSparse(context, operandsOf(matmul)),
+};
+
+export function denseAndSparse(context: Context, operands: Operands): MatmulVariant[] {
+  const { k, n } = sizeOf(operands, context.capacity);
+  const dense = denseMatmul(context, operands);
+  return k < 8 || n <= 2 * context.lanes ? [dense] : [dense, maskedMatmul(context, operands)];
+}
