@@ -56,6 +56,8 @@ export interface Backend {
   readonly limitation?: string;
   /** Whether steps run after `run` returns, so that nothing can be read before `settle`. */
   readonly isQueued?: boolean;
+  /** Whether it takes subnormal numbers as zero by itself, so that a program need not avoid them for speed. */
+  readonly flushesSubnormals?: boolean;
   compile(program: Program, options?: CompileOptions): Executable;
 }
 

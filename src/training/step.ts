@@ -1,4 +1,4 @@
-import type { Program } from '../backends/backend.js';
+import type { Backend, Program } from '../backends/backend.js';
 import { UsageError } from '../core/errors.js';
 import { clock, input, variable } from '../graph/leaves.js';
 import { BATCH, describeShape, sameShape } from '../graph/primitives.js';
@@ -47,6 +47,7 @@ export function traceStep(
   definition: StepDefinition,
   shape: DataShape,
   parameters: Parameters,
+  { flushesSubnormals }: Pick<Backend, 'flushesSubnormals'> = {},
 ): TrainingStep {
   const { network, optimizer, classes, clipNorm } = definition;
   const y = input('y', shape.targets);
@@ -62,7 +63,10 @@ export function traceStep(
     loss: accumulate('loss', losses.sum(), updates),
     correct: classes ? accumulate('correct', argmax(output).equal(y).sum(), updates) : undefined,
   };
-  const optimizerState = weights.flatMap((weight, at) => optimize(optimizer, weight, slopes[at], updates));
+  const flush: typeof flushed = flushesSubnormals ? (value) => value : flushed;
+  const optimizerState = weights.flatMap((weight, at) =>
+    optimize(optimizer, weight, slopes[at], updates, flush),
+  );
   return { outputs: [], updates, optimizerState, totals };
 }
 
@@ -90,13 +94,14 @@ function optimize(
   weight: Variable,
   gradient: Tensor,
   updates: Map<Variable, Tensor>,
+  flush: typeof flushed,
 ): Variable[] {
   const { name } = weight.node;
   const slots = (optimizer.state ?? []).map((slot) => [slot, variable(`${name}:${slot}`, weight)] as const);
   const next = optimizer.update({
     name,
     weight,
-    gradient: slots.length > 0 ? flushed(gradient, NEGLIGIBLE_GRADIENT) : gradient,
+    gradient: slots.length > 0 ? flush(gradient, NEGLIGIBLE_GRADIENT) : gradient,
     state: Object.fromEntries(slots),
     learningRate: clock('learningRate'),
     step: clock('step'),
@@ -110,7 +115,7 @@ function optimize(
   updates.set(weight, checked(next.weight, 'weight'));
   for (const [slot, state] of slots) {
     const value = checked(next.state?.[slot], `state.${slot}`);
-    updates.set(state, flushed(value, NEGLIGIBLE_STATE));
+    updates.set(state, flush(value, NEGLIGIBLE_STATE));
   }
   return slots.map(([, state]) => state);
 }

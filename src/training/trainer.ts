@@ -77,17 +77,18 @@ export class Trainer {
     this.data = toInputMatrices(options.data, classes);
     const { x, y, weights } = this.data;
     const parameters = deferred ?? new Parameters(seed);
+    this.backend = chooseBackend(options.backend);
     this.#program = traceStep(
       options,
       { inputs: x.columns, targets: y.columns, weighted: !!weights },
       parameters,
+      this.backend,
     );
     this.parameters = parameters.all;
     this.output = options.network(input('x', x.columns), parameters.scope(false));
     if (parameters.all.length !== this.parameters.length) {
       throw new UsageError('The network has parameters in prediction that it lacks in training.');
     }
-    this.backend = chooseBackend(options.backend);
     if (!deferred) this.#compile(options);
     this.#schedule = options.optimizer.schedule;
     this.#totalSteps = totalSteps;

@@ -13,6 +13,7 @@ export function cpuBackend(target: Target, variants: VariantSet, slower?: string
   };
   return {
     name: target.name,
+    flushesSubnormals: target.flushesSubnormals,
 
     get limitation() {
       return fallback ?? ([slower, host.threadLimitation()].filter(Boolean).join(' ') || undefined);

@@ -5,7 +5,7 @@ import type { Context } from '../context.js';
 import type { FunctionBuilder, IrFunction, Local } from '../ir/function.js';
 import { at, load } from '../ir/memory.js';
 import type { Body } from '../ir/module.js';
-import { f32, type IntLike, i32, type Vec } from '../ir/values.js';
+import { f32, type IntLike, int, type Vec } from '../ir/values.js';
 import { times } from '../loops.js';
 import { FLOAT, PANEL_BYTES } from '../memory/arena.js';
 import { cellEmitter } from './cells.js';
@@ -30,45 +30,35 @@ export function mapFunction(context: Context, kernel: Kernel, name: string): IrF
   const { columns } = kernel.shape;
   const body: Body = (fn, firstRow, endRow, firstColumn, endColumn, block) => {
     const step = fn.lanes * FLOAT;
-    const vectors = Math.ceil(columns / fn.lanes);
+    const [width, whole] = [columns * FLOAT, Math.floor(columns / fn.lanes) * step];
     const math = new VectorMath(context.arena, fn);
     block.set(block.sub(firstColumn));
     fn.for(firstRow, endRow, 1, (rowNumber) => {
       const row = new Row(context, fn, math, rowNumber);
       const accumulators = kernel.reductions.map((reduction) => accumulator(fn, math, reduction));
 
-      const emitCells = (column: IntLike): void => {
-        const sources = row.sources(column);
+      const emitCells = (column: IntLike, count = fn.lanes): void => {
+        const cells = row.cells(column);
         const fromBlock = typeof column === 'number' ? at(block, column) : at(block.add(column));
         const vectorOf = cellEmitter(kernel, math, {
-          ...sources,
-          load: (value) => (value === kernel.source ? fn.let(load.vector(fromBlock)) : sources.load(value)),
+          ...cells,
+          load: (value) => (value === kernel.source ? fn.let(load.vector(fromBlock)) : cells.load(value)),
         });
-        const mayOverhang =
-          typeof column === 'number' ? column + step > columns * FLOAT : columns % fn.lanes > 0;
-        const mask = mayOverhang ? row.mask(columns, column) : undefined;
-        const padded = (value: Vec, padding = 0): Vec => {
-          if (!mask) return value;
-          if (padding === 0) return i32.and(value, mask);
-          return i32.xor(i32.and(i32.xor(value, math.float(padding)), mask), math.float(padding));
-        };
+        const padded = (value: Vec, padding = 0): Vec => math.padded(value, count, padding);
         for (const { reduction, identity, combine, total } of accumulators)
           total.set(combine(total, padded(vectorOf(reduction.operands[0]), identity)));
         const results = kernel.stores.map(({ value }) => padded(vectorOf(value)));
         for (const [store, { target }] of kernel.stores.entries())
-          fn.store(row.address(target, column), results[store]);
+          fn.store(cells.address(target), results[store]);
       };
 
-      if (vectors <= MAX_UNROLLED) times(vectors, (vector) => emitCells(vector * step));
-      else {
-        const column = fn.let(firstColumn);
-        fn.doWhile(() => {
-          emitCells(column);
-          column.set(column.add(step));
-        }, column.below(endColumn));
-      }
+      const emitRest = (): void => emitCells(whole, columns % fn.lanes);
+      if (width <= MAX_UNROLLED * step) times(whole / step, (vector) => emitCells(vector * step));
+      else fn.for(firstColumn, endColumn.min(whole), step, emitCells);
+      if (whole < width && width <= PANEL_BYTES) emitRest();
+      else if (whole < width) fn.if(int(whole).below(endColumn), emitRest);
       for (const { reduction, combine, total } of accumulators)
-        fn.store(row.address(reduction, 0), acrossLanes(fn, total, combine), 'firstLane');
+        fn.store(row.start(reduction), acrossLanes(fn, total, combine), 'firstLane');
       block.set(block.add(PANEL_BYTES));
     });
   };

@@ -58,6 +58,18 @@ export class VectorMath {
     return this.bits(new Int32Array(Float32Array.of(value).buffer)[0]);
   }
 
+  /** The first `count` lanes of `value`, and `padding` in any others. */
+  padded(value: Vec, count: number, padding: number): Vec {
+    const { lanes } = this.#fn;
+    if (count >= lanes) return value;
+    const table = this.#arena.constant(`mask ${count} of ${lanes}`, () =>
+      new Int32Array(lanes).fill(-1, 0, count),
+    );
+    const mask = load.vector(at(0, table));
+    if (padding === 0) return i32.and(value, mask);
+    return i32.xor(i32.and(i32.xor(value, this.float(padding)), mask), this.float(padding));
+  }
+
   /** e^x = 2^n e^r, with n whole and r small enough for a short series. It underflows straight to 0. */
   exp(x: Vec): Vec {
     const bounded = this.map(f32.min, this.map(f32.max, x, -88), 89);

@@ -3,10 +3,10 @@ import type { Tensor } from '../../../graph/tensor.js';
 import type { Context, InputSource } from '../context.js';
 import { inputRowStart } from '../input/rows.js';
 import type { FunctionBuilder } from '../ir/function.js';
-import { type Address, at, load } from '../ir/memory.js';
+import { type Address, at, load, shifted } from '../ir/memory.js';
 import { f32, type Int, type IntLike, i32, int, type Vec, vec } from '../ir/values.js';
 import { times } from '../loops.js';
-import { columnOffset, FLOAT, type Layout, roundUp } from '../memory/arena.js';
+import { columnOffset, FLOAT } from '../memory/arena.js';
 import type { CellSources } from './cells.js';
 import type { VectorMath } from './math.js';
 
@@ -27,39 +27,45 @@ export class Row {
     this.#atRowStart = fn.bookmark();
   }
 
-  /** Columns are given in bytes, here and below. */
-  address(buffer: Tensor, column: IntLike): Address {
-    const layout = this.#context.layoutOf(buffer);
-    const start = buffer.rows === 1 ? int(0) : this.#startIn(layout);
-    if (typeof column === 'number') return at(start, layout.address + columnOffset(layout, column));
-    return at(this.#fn.let(start.add(columnOffset(layout, column))), layout.address);
+  /** Where this row of a buffer starts. */
+  start(buffer: Tensor): Address {
+    const { address, rowBytes } = this.#context.layoutOf(buffer);
+    if (buffer.rows === 1) return at(0, address);
+    return at(
+      this.#hoist(rowBytes, () => this.#fn.let(this.#row.mul(rowBytes))),
+      address,
+    );
   }
 
-  sources(column: IntLike): CellSources {
+  /** One vector of cells. Columns are given in bytes, here and below. */
+  cells(column: IntLike): CellSources & { address(buffer: Tensor): Address } {
+    // Buffers of one layout share the computed part of their addresses.
+    const bases = new Map<string, Int>();
+    const address = (buffer: Tensor): Address => {
+      const [layout, start] = [this.#context.layoutOf(buffer), this.start(buffer)];
+      if (typeof column === 'number') return shifted(start, columnOffset(layout, column));
+      const key = `${buffer.rows === 1 || layout.rowBytes} ${layout.panelBytes}`;
+      if (!bases.has(key)) bases.set(key, this.#fn.let(start.base.add(columnOffset(layout, column))));
+      return at(bases.get(key) as Int, start.offset);
+    };
     return {
-      load: (value) => this.#load(value, column),
+      address,
+      load: (value) => this.#load(value, column, address),
       random: (value) => this.#random(value, column),
-      take: (matrix, indices) => this.#math.gather(this.address(matrix, 0), indices),
+      take: (matrix, indices) => this.#math.gather(this.start(matrix), indices),
     };
   }
 
-  /** All ones in the lanes that lie within `columns`. */
-  mask(columns: number, column: IntLike): Vec {
-    const { arena, lanes } = this.#context;
-    const table = (): Int32Array => new Int32Array(roundUp(columns, lanes)).fill(-1, 0, columns);
-    return this.#fn.let(load.vector(at(column, arena.constant(`mask ${columns}`, table))));
-  }
-
-  #load(value: Tensor, column: IntLike): Vec {
+  #load(value: Tensor, column: IntLike, addressOf: (buffer: Tensor) => Address): Vec {
     const fn = this.#fn;
     const uniform = this.#context.scalars.get(value);
     if (uniform !== undefined && value.node.op !== 'random') return this.#math.invariant(uniform);
     const input = this.#context.inputs.get(value);
     if (value.columns === 1) {
-      const address = input ? at(this.#inputStart(value, input)) : this.address(value, 0);
+      const address = input ? at(this.#inputStart(value, input)) : this.start(value);
       return this.#hoist(value, () => fn.let(load.splat(address)));
     }
-    if (!input) return fn.let(load.vector(this.address(value, column)));
+    if (!input) return fn.let(load.vector(addressOf(value)));
     const start = this.#inputStart(value, input);
     if (input.bytesPerValue === FLOAT) return fn.let(load.vector(at(start.add(column))));
     return fn.let(f32.fromInts(load.bytes(at(start.add(int(column).shr(2))))));
@@ -75,10 +81,6 @@ export class Row {
       load.vector(at(0, arena.constant('lane counters', laneSteps))),
     );
     return this.#math.randomUnit(this.#math.invariant(scalars.get(value) as number), counters);
-  }
-
-  #startIn({ rowBytes }: Layout): Int {
-    return this.#hoist(rowBytes, () => this.#fn.let(this.#row.mul(rowBytes)));
   }
 
   #inputStart(value: Tensor, input: InputSource): Int {

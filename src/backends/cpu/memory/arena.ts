@@ -8,6 +8,11 @@ export const CACHE_LINE = 64;
 export const PANEL = 64;
 export const PANEL_BYTES = PANEL * FLOAT;
 
+/**
+ * A load waits for any earlier store whose address agrees with its own within this period. So large buffers, such as
+ * a weight and its moments, start in step.
+ */
+const ALIASING_BYTES = 4096;
 const MAX_BYTES = 2 ** 32 - PAGE;
 
 /**
@@ -48,8 +53,8 @@ export class Arena {
 
   /** Zeroed bytes on cache lines of their own, with a line to spare for a last vector that overhangs. */
   allocate(bytes: number): number {
-    const address = this.#end;
-    this.#end += roundUp(bytes, CACHE_LINE) + CACHE_LINE;
+    const address = bytes < 4 * ALIASING_BYTES ? this.#end : roundUp(this.#end, ALIASING_BYTES);
+    this.#end = address + roundUp(bytes, CACHE_LINE) + CACHE_LINE;
     if (this.#end > MAX_BYTES) {
       throw new LimitError(
         'The weights, the optimizer and one batch need more than the 4 GiB that kernels can address. ' +

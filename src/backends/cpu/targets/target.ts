@@ -15,6 +15,7 @@ export interface TargetFeatures {
 /** Turns IR into code that runs. */
 export interface Target extends TargetFeatures {
   readonly name: string;
+  readonly flushesSubnormals?: boolean;
   /** The code can reach `memory` alone. It must be used only while the result is referenced. */
   compile(module: IrModule, memory: WebAssembly.Memory): CompiledModule;
 }

@@ -1,7 +1,7 @@
 // Linear-scan register allocation (Poletto and Sarkar 1999). Control flow is structured and a local ends with its
 // block, so one interval describes a virtual register's life. It stays in one place throughout.
 
-import type { Code, Instruction } from './instructions.js';
+import { type Code, type Instruction, writesFirst } from './instructions.js';
 import { GENERAL, isRegister, type Label, RCX, RDX, type Register, VECTORS } from './operands.js';
 
 export interface Allocation {
@@ -32,6 +32,8 @@ const ALLOCATABLE = [3, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14].map((number) => GENER
 /** As many as a gather has. */
 const VECTOR_SCRATCH = 3;
 const ITERATIONS = 8;
+/** A read from the stack is nearly free, but a value that is written there delays all that follows from it. */
+const WRITE_COST = 16;
 
 export function allocateRegisters(code: Code, vectorRegisters: number): Allocation {
   const { intervals, calls } = findIntervals(code);
@@ -83,7 +85,8 @@ function findIntervals(code: Code): { intervals: Interval[]; calls: number[] } {
     let depth = 0;
     while (depth < open.length && open[depth].start < interval.start) depth++;
     interval.end = Math.max(interval.end, open[depth]?.end ?? at);
-    interval.weight += ITERATIONS ** open.length;
+    const isWritten = virtual === line.operands[0] && writesFirst(line.name);
+    interval.weight += (isWritten ? WRITE_COST : 1) * ITERATIONS ** open.length;
   };
   for (let at = 0; at < code.length; at++) {
     const line = code[at];
