@@ -36,6 +36,8 @@ export interface Context extends TargetFeatures {
   readonly inputs: ReadonlyMap<Tensor, InputSource>;
   /** The address of each uniform, and of the key of each random tensor. */
   readonly scalars: ReadonlyMap<Tensor, number>;
+  /** The buffer that each of these is written over. */
+  readonly overwritten: ReadonlyMap<Tensor, Tensor>;
   layoutOf(buffer: Tensor): Layout;
   /** What can stand in for a buffer that is just a scaled input of bytes. */
   bytesOf(buffer: Tensor): ByteRows | undefined;

@@ -105,6 +105,6 @@ export function sparseCost(
   const panels = Math.ceil(size.n / PANEL);
   const strips = panels * Math.ceil(vectors / panels / WIDEST_STRIP);
   // A strip takes at least one addition's latency a term, and ends in a branch that cannot be predicted.
-  const perTerm = Math.max(Math.max(0.62, 1 / size.m) * vectors, 4 * strips);
-  return size.m * (size.k * density * perTerm + 16 * strips * segments);
+  const perTerm = Math.max(Math.max(0.72, 1 / size.m) * vectors, 4 * strips);
+  return size.m * (size.k * density * perTerm + 20 * strips * segments);
 }

@@ -1,7 +1,8 @@
 import type { Generated } from './generate.js';
-import { cheapestVariant, neededTasks, type Phase, schedule } from './schedule.js';
+import { type ChunkedPhase, phaseWords } from './phase-table.js';
+import { cheapestVariant, chunkCount, neededTasks, type Phase, schedule } from './schedule.js';
 import type { CompiledModule } from './targets/target.js';
-import type { KernelVariant, ParallelTask, Zeros } from './task.js';
+import type { KernelVariant, Zeros } from './task.js';
 import type { ThreadAutotuner } from './threads/autotuner.js';
 import { WorkerGroup } from './threads/worker-group.js';
 
@@ -44,7 +45,7 @@ export class Dispatcher {
     const autotuner = isTimed ? this.#autotuner : undefined;
     const start = autotuner ? performance.now() : 0;
     if (this.#workers && !this.#autotuner?.isAlone) this.#runPhases(this.#workers, hostWork);
-    else this.#compiled.exports.alone(this.#generated.taskLists);
+    else this.#compiled.exports.alone(this.#generated.phaseTable);
     this.#work += this.#stepCost;
     autotuner?.record(performance.now() - start);
   }
@@ -78,7 +79,7 @@ export class Dispatcher {
 
   /** Schedules the cheapest variants, and writes the tasks of a whole step, and then of each phase, into memory. */
   #reschedule(batchRows: number): void {
-    const { tasks, taskLists, kernels, results } = this.#generated;
+    const { tasks, phaseTable, kernels, results, group } = this.#generated;
     const conditions = { batchRows, densityOf: (zeros: Zeros): number => this.#densities.get(zeros) ?? 1 };
     const chosen = kernels.map((variants, kernel) =>
       cheapestVariant(variants, conditions, this.#chosen[kernel]),
@@ -87,16 +88,19 @@ export class Dispatcher {
     if (batchRows === this.#scheduledRows && isSame) return;
     this.#scheduledRows = batchRows;
     this.#chosen = chosen;
-    let next = taskLists;
-    const write = (list: readonly ParallelTask[]): number => {
-      const address = next;
-      this.#words.set([...list.map((task) => tasks.indexOf(task)), -1], address / 4);
-      next += 4 * (list.length + 1);
+    const phases = schedule(neededTasks(chosen, results), conditions);
+    let next = phaseTable;
+    const write = (...list: ChunkedPhase[]): number => {
+      const [address, words] = [next, phaseWords(list, tasks)];
+      this.#words.set(words, address / 4);
+      next += 4 * words.length;
       return address;
     };
-    const phases = schedule(neededTasks(chosen, results), conditions);
-    write(phases.flatMap((phase) => phase.tasks));
-    this.#phases = phases.map((phase) => ({ ...phase, address: write(phase.tasks) }));
+    write(...phases.map((phase) => ({ ...phase, chunks: chunkCount(phase, batchRows) })));
+    this.#phases = phases.map((phase) => ({
+      ...phase,
+      address: write({ ...phase, chunks: chunkCount(phase, batchRows / group.shares) }),
+    }));
     this.#stepCost = phases.reduce((sum, { cost }) => sum + cost, 0);
   }
 }

@@ -7,16 +7,15 @@ import { type ByteRows, type Context, capacityOf } from './context.js';
 import { roughCost } from './costs.js';
 import { byteRows } from './input/byte-rows.js';
 import { bytesPerValue, type DenseFeed, type SparseFeed, type Storage } from './input/feed.js';
+import { ROWS_AHEAD } from './input/rows.js';
 import { allocateIndex, layoutOfIndex, SPARSE_FORMAT } from './input/sparse-index.js';
-import type { FunctionBuilder, IrFunction } from './ir/function.js';
-import { at, load } from './ir/memory.js';
 import { IrModule } from './ir/module.js';
-import type { Int } from './ir/values.js';
 import { variantsOf } from './kernel-variants.js';
 import { times } from './loops.js';
 import { operandsOf } from './matmul/variant.js';
 import { Arena, type Layout, PANEL } from './memory/arena.js';
 import { layOut } from './memory/layouts.js';
+import { defineDispatch } from './phase-table.js';
 import type { Target } from './targets/target.js';
 import type { KernelVariant, ParallelTask, Zeros } from './task.js';
 import { allocateGroup, defineBarrier, type GroupLayout } from './threads/barrier.js';
@@ -42,9 +41,9 @@ export interface Generated {
   readonly variants: VariantSet;
   /** The variants of each. */
   readonly kernels: readonly (readonly KernelVariant[])[];
-  /** In memory, a list of tasks is their positions in this one, ended by -1. */
   readonly tasks: readonly ParallelTask[];
-  readonly taskLists: number;
+  /** The address of room for `phaseWords` of every phase, twice over. */
+  readonly phaseTable: number;
   /** What a step must leave behind. */
   readonly results: readonly Tensor[];
   /** The zeros that some variant skips. */
@@ -81,7 +80,7 @@ export function generate(plan: Plan, specification: Specification): Generated {
   const uniforms = arena.allocate(4 * scalars.length);
   const denseInputs = plan.inputs.filter((input) => !plan.sparseInputs.has(input));
   const { work, threads } = sizeGroup(plan, specification);
-  const layouts = layOut(plan, { capacity, lanes: target.lanes }, arena);
+  const { layouts, overwritten } = layOut(plan, { capacity, lanes: target.lanes }, arena);
   const standIns = new Map<Tensor, ByteRows | undefined>();
   const context: Context = {
     ...target,
@@ -90,7 +89,7 @@ export function generate(plan: Plan, specification: Specification): Generated {
     module: new IrModule(target.lanes),
     arena,
     batchRows: arena.allocate(4),
-    order: arena.allocate(4 * capacity),
+    order: arena.allocate(4 * (capacity + ROWS_AHEAD)),
     inputs: new Map(
       denseInputs.map((input) => [
         input,
@@ -98,6 +97,7 @@ export function generate(plan: Plan, specification: Specification): Generated {
       ]),
     ),
     scalars: new Map(scalars.map((scalar, position) => [scalar, uniforms + 4 * position])),
+    overwritten,
     layoutOf: (buffer) => layouts.get(buffer) as Layout,
     bytesOf: (buffer) => {
       if (!standIns.has(buffer)) standIns.set(buffer, byteRows(context, buffer));
@@ -119,7 +119,7 @@ export function generate(plan: Plan, specification: Specification): Generated {
     );
   });
   const tasks = [...new Set(kernels.flat(2))];
-  const taskLists = arena.allocate(4 * (3 * tasks.length + 1));
+  const phaseTable = arena.allocate(4 * (7 * tasks.length + 1));
 
   // With no weights to keep in a thread's cache, shares can be small, and go to whoever is free.
   const feedsAhead = threads > 1 && !resident && !weightsChange;
@@ -151,7 +151,7 @@ export function generate(plan: Plan, specification: Specification): Generated {
     variants,
     kernels,
     tasks,
-    taskLists,
+    phaseTable,
     results: [...plan.results.values()],
     uniforms,
     denseFeeds,
@@ -173,35 +173,4 @@ function sparseFeed(
   const index = allocateIndex(context.arena, m, entryCapacity, context.layoutOf(right).rowBytes);
   const write = operandsOf(matmul).transposed ? (variants.writeCsc as SparseWriter) : writeCsr;
   return { name: nameOf(left), columns: left.columns, index, layout: layoutOfIndex(index), write };
-}
-
-/** `(phase, share, shares, scratch)`: runs one share of each of a phase's tasks. */
-function defineDispatch(module: IrModule, tasks: readonly ParallelTask[]): IrFunction {
-  return module.define('dispatch', (fn, phase, share, shares, scratch) => {
-    const next = load.int(at(phase));
-    fn.while(next.differs(-1), () => {
-      search(fn, fn.let(next), 0, tasks.length, (position) =>
-        fn.call(tasks[position].run, share, shares, scratch),
-      );
-      phase.set(phase.add(4));
-    });
-  });
-}
-
-function search(
-  fn: FunctionBuilder,
-  key: Int,
-  from: number,
-  to: number,
-  body: (value: number) => void,
-): void {
-  const middle = (from + to) >> 1;
-  if (middle === from) body(from);
-  else {
-    fn.if(
-      key.below(middle),
-      () => search(fn, key, from, middle, body),
-      () => search(fn, key, middle, to, body),
-    );
-  }
 }

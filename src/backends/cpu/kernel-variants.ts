@@ -6,7 +6,7 @@ import { forBlocks } from './blocks.js';
 import { type Context, paddedWidth, rowCount } from './context.js';
 import { mapCost, transposeCost } from './costs.js';
 import { mapFunction } from './elementwise/map.js';
-import { inputPrefetcher } from './input/rows.js';
+import { preloadRows } from './input/rows.js';
 import type { SparseIndex } from './input/sparse-index.js';
 import { shareOf } from './loops.js';
 import { indexedMatmul } from './matmul/sparse.js';
@@ -33,7 +33,8 @@ export function variantsOf(
     return matmuls.map((matmul) => matmulTasks(context, kernel, name, matmul));
   }
   const task = source ? transposeTask(context, source, name) : mapTask(context, kernel, name);
-  return [[{ ...task, reads: readsOf(kernel), writes: writesOf(kernel) }]];
+  const writes = writesOf(kernel).flatMap((buffer) => [buffer, context.overwritten.get(buffer) ?? []].flat());
+  return [[{ ...task, reads: readsOf(kernel), writes }]];
 }
 
 type Work = Omit<ParallelTask, 'reads' | 'writes'>;
@@ -43,8 +44,7 @@ function mapTask(context: Context, kernel: Kernel, name: string): Work {
   const map = mapFunction(context, kernel, `${name} map`);
   const run = context.module.define(name, (fn, share, shares, scratch) => {
     const rows = shareOf(fn, rowCount(context, shape), share, shares, ROW_GRAIN);
-    for (const [input, source] of context.inputs)
-      if (readsOf(kernel).has(input)) fn.call(inputPrefetcher(context, input, source), ...rows);
+    for (const value of readsOf(kernel)) preloadRows(context, fn, value, rows);
     fn.call(map, ...rows, 0, paddedWidth(context, shape.columns), scratch);
   });
   return {

@@ -18,8 +18,12 @@ export function evenParts(total: number, limit: number): number[] {
 export function shareOf(fn: FunctionBuilder, count: Int, share: Int, shares: Int, grain: number): [Int, Int] {
   const total = fn.let(count);
   const grains = fn.let(total.add(grain - 1).div(grain));
-  const boundary = (index: Int): Int =>
-    fn.let(fn.let(grains.mul(index).add(shares.sub(1)).div(shares).mul(grain)).min(total));
+  // In two terms, since the product of `grains` and a share's number could overflow.
+  const [each, rest] = [fn.let(grains.div(shares)), fn.let(grains.rem(shares))];
+  const boundary = (index: Int): Int => {
+    const extra = rest.mul(index).add(shares.sub(1)).div(shares);
+    return fn.let(fn.let(each.mul(index).add(extra).mul(grain)).min(total));
+  };
   return [boundary(share), boundary(share.add(1))];
 }
 

@@ -17,6 +17,11 @@ interface Placed {
 const MIN_SHARED_COST = 8000;
 /** A variant in use stays unless another is clearly cheaper, since a change starts with cold code and caches. */
 const HYSTERESIS = 0.9;
+/** Of a chunk's widest buffer. A few of them fit in any L2 cache. */
+const CHUNK_BYTES = 2 ** 15;
+/** Fewer rows would not pay for reading the weights again. */
+const MIN_CHUNK_ROWS = 64;
+const MAX_CHUNKS = 128;
 
 function costOf(tasks: readonly ParallelTask[], conditions: Conditions): number {
   return tasks.reduce((sum, task) => sum + task.cost(conditions), 0);
@@ -78,4 +83,17 @@ export function schedule(tasks: readonly ParallelTask[], conditions: Conditions)
     const cost = costOf(group, conditions);
     return { tasks: group, cost, shared: cost >= MIN_SHARED_COST };
   });
+}
+
+/**
+ * How many pieces to cut so many rows of a phase into, each of which goes through all of its tasks in turn. What one
+ * task writes is then still in the cache when the next reads it.
+ */
+export function chunkCount({ tasks }: Phase, rows: number): number {
+  const chained = tasks.filter(({ byRows }) => byRows);
+  const columns = chained.flatMap(({ writes }) =>
+    writes.map((written) => ('columns' in written ? written.columns : 0)),
+  );
+  const chunkRows = Math.max(MIN_CHUNK_ROWS, CHUNK_BYTES / (4 * Math.max(1, ...columns)));
+  return chained.length > 1 ? Math.max(1, Math.min(Math.round(rows / chunkRows), MAX_CHUNKS)) : 1;
 }

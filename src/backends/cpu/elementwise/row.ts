@@ -1,7 +1,7 @@
 import { COUNTER_STRIDE } from '../../../core/random.js';
 import type { Tensor } from '../../../graph/tensor.js';
 import type { Context, InputSource } from '../context.js';
-import { inputRowStart } from '../input/rows.js';
+import { inputRowStart, ROWS_AHEAD } from '../input/rows.js';
 import type { FunctionBuilder } from '../ir/function.js';
 import { type Address, at, load, shifted } from '../ir/memory.js';
 import { f32, type Int, type IntLike, i32, int, type Vec, vec } from '../ir/values.js';
@@ -62,13 +62,16 @@ export class Row {
     if (uniform !== undefined && value.node.op !== 'random') return this.#math.invariant(uniform);
     const input = this.#context.inputs.get(value);
     if (value.columns === 1) {
-      const address = input ? at(this.#inputStart(value, input)) : this.start(value);
-      return this.#hoist(value, () => fn.let(load.splat(address)));
+      const splat = (): Vec =>
+        fn.let(load.splat(input ? at(this.#inputStart(value, input)) : this.start(value)));
+      return this.#hoist(value, splat);
     }
     if (!input) return fn.let(load.vector(addressOf(value)));
-    const start = this.#inputStart(value, input);
-    if (input.bytesPerValue === FLOAT) return fn.let(load.vector(at(start.add(column))));
-    return fn.let(f32.fromInts(load.bytes(at(start.add(int(column).shr(2))))));
+    const isFloat = input.bytesPerValue === FLOAT;
+    const cell = (rowsAhead: number): Address =>
+      at(this.#inputStart(value, input, rowsAhead).add(isFloat ? column : int(column).shr(2)));
+    if (this.#context.hints) fn.prefetch(cell(ROWS_AHEAD));
+    return fn.let(isFloat ? load.vector(cell(0)) : f32.fromInts(load.bytes(cell(0))));
   }
 
   #random(value: Tensor, column: IntLike): Vec {
@@ -83,8 +86,10 @@ export class Row {
     return this.#math.randomUnit(this.#math.invariant(scalars.get(value) as number), counters);
   }
 
-  #inputStart(value: Tensor, input: InputSource): Int {
-    return this.#hoist(input, () => this.#fn.let(inputRowStart(this.#context, value, input, this.#row)));
+  #inputStart(value: Tensor, input: InputSource, rowsAhead = 0): Int {
+    return this.#hoist(`${input.pointer} ${rowsAhead}`, () =>
+      this.#fn.let(inputRowStart(this.#context, value, input, this.#row.add(rowsAhead))),
+    );
   }
 
   #hoist<T>(key: unknown, generate: () => T): T {

@@ -4,7 +4,7 @@ import { at, load } from '../ir/memory.js';
 import { shareOf, times } from '../loops.js';
 import { FLOAT } from '../memory/arena.js';
 import { type ParallelTask, ROW_GRAIN } from '../task.js';
-import { inputPrefetcher, inputRowStart } from './rows.js';
+import { inputRowStart, preloadRows, ROWS_AHEAD } from './rows.js';
 
 /** A stand-in for `value`, if that is an input of bytes, as it is or times a number. */
 export function byteRows(context: Context, value: Tensor): ByteRows | undefined {
@@ -16,15 +16,16 @@ export function byteRows(context: Context, value: Tensor): ByteRows | undefined 
   const layout = arena.matrix(context.capacity, Math.ceil(input.columns / FLOAT), context.lanes, false);
   const run = context.module.define(`gather ${layout.address}`, (fn, share, shares, _scratch) => {
     const rows = shareOf(fn, rowCount(context, input), share, shares, ROW_GRAIN);
-    fn.call(inputPrefetcher(context, input, source), ...rows);
+    preloadRows(context, fn, input, rows);
     fn.for(...rows, 1, (row) => {
-      const [from, to] = [
-        fn.let(inputRowStart(context, input, source, row)),
-        fn.let(row.mul(layout.rowBytes)),
-      ];
-      fn.for(0, input.columns, fn.lanes * FLOAT, (column) =>
-        fn.store(at(to.add(column), layout.address), load.vector(at(from.add(column)))),
+      const [from, ahead] = [row, row.add(ROWS_AHEAD)].map((each) =>
+        fn.let(inputRowStart(context, input, source, each)),
       );
+      const to = fn.let(row.mul(layout.rowBytes));
+      fn.for(0, input.columns, fn.lanes * FLOAT, (column) => {
+        if (context.hints) fn.prefetch(at(ahead.add(column)));
+        fn.store(at(to.add(column), layout.address), load.vector(at(from.add(column))));
+      });
     });
   });
   const table = (): Int32Array =>

@@ -58,7 +58,7 @@ export class FunctionBuilder {
     this.#block.push({ kind: 'store', how, address, value: toValue(value) });
   }
 
-  /** A target without hints loads from the address instead, so there it must lie within the arena. */
+  /** It never faults. But a target without hints loads instead, so there the address must lie within the arena. */
   prefetch(address: Address): void {
     this.#block.push({ kind: 'prefetch', address });
   }
@@ -103,8 +103,10 @@ export class FunctionBuilder {
   forBits(bits: Bits, body: (position: Int) => void): void {
     const rest = this.let(bits);
     this.while(rest.hasAny, () => {
-      body(this.let(rest.first));
+      // The loop's own test comes first, so that a processor learns of its end early.
+      const position = this.let(rest.first);
       rest.set(rest.withoutFirst);
+      body(position);
     });
   }
 

@@ -4,12 +4,14 @@ import type { FunctionBuilder, IrFunction } from '../ir/function.js';
 import { type Address, at, load } from '../ir/memory.js';
 import { f32, type Int, type Vec, vec } from '../ir/values.js';
 import { evenParts, forStrips, times } from '../loops.js';
-import { columnOffset, FLOAT, PANEL, PANEL_BYTES } from '../memory/arena.js';
+import { CACHE_LINE, columnOffset, FLOAT, PANEL, PANEL_BYTES } from '../memory/arena.js';
 import { tileHeights, widestTile } from './tiles.js';
 import { forParts, type MatmulVariant, type Operands, sizeOf } from './variant.js';
 
 /** Beyond this many terms, a dense matmul goes in parts, so that its operands stay in cache. */
 const MAX_K = { plain: 1024, transposed: 256 };
+/** A tile asks for the right side's row this far ahead, which is mostly in L2. */
+const TERMS_AHEAD = 8;
 
 /** What is fixed about one block of a matmul. Results go to a block with rows `PANEL_BYTES` apart. */
 interface DenseShape {
@@ -69,7 +71,7 @@ function tileRows(context: Context, shape: DenseShape, rows: number): IrFunction
   return context.module.define(name, (fn, left, right, block, count, k) => {
     fn.for(0, count, 1, () => {
       forStrips(fn, widths, (column, bytes) =>
-        tile(fn, shape, rows, bytes / vectorBytes, [left, right.add(column), block.add(column)], k),
+        tile(context, fn, shape, rows, bytes / vectorBytes, [left, right.add(column), block.add(column)], k),
       );
       left.set(left.add(rows * shape.rowBytes));
       block.set(block.add(rows * PANEL_BYTES));
@@ -78,6 +80,7 @@ function tileRows(context: Context, shape: DenseShape, rows: number): IrFunction
 }
 
 function tile(
+  { hints }: Context,
   fn: FunctionBuilder,
   shape: DenseShape,
   rows: number,
@@ -103,6 +106,8 @@ function tile(
         sum.set(f32.fma(factor, rights[vector], sum));
       }
     }
+    for (let line = 0; hints && rows > 1 && line < vectors * vectorBytes; line += CACHE_LINE)
+      fn.prefetch(at(right, TERMS_AHEAD * shape.rightRowBytes + line));
     left.set(left.add(shape.termBytes));
     right.set(right.add(shape.rightRowBytes));
   }, right.differs(end));

@@ -15,8 +15,8 @@ import { denseMatmul } from './dense.js';
 import { transposeBlock } from './transpose.js';
 import { forParts, type MatmulVariant, type Operands, sizeOf } from './variant.js';
 
-/** K goes in parts this long, so that the rows of a panel that are picked from stay in L1. */
-const SEGMENT = 128;
+/** K goes in parts this long, so that the rows of a panel that are picked from stay in L1, beside the left side's. */
+const SEGMENT = { floats: 64, bytes: 128 };
 
 /** How a kernel walks the terms of a row that are not zero. */
 interface Terms {
@@ -93,16 +93,22 @@ export function maskedMatmul(context: Context, operands: Operands): MatmulVarian
     emit: (fn, piece) => {
       const { row, rows, column, columns, target, workspace, firstK, k } = piece;
       if (columns === denseWidth) return dense.emit(fn, piece);
-      forParts(context, fn, operands, k, SEGMENT, (start, count, accumulates) =>
-        fn.call(
-          sparseBlock(context, terms, columns, accumulates),
-          start.mul(MASK_BYTES).add(workspace),
-          start.mul(termBytes).add(valuesOf(row, workspace)),
-          columnOffset(right, column).add(start.add(firstK).mul(right.rowBytes)).add(right.address),
-          target,
-          rows,
-          count,
-        ),
+      forParts(
+        context,
+        fn,
+        operands,
+        k,
+        bytes ? SEGMENT.bytes : SEGMENT.floats,
+        (start, count, accumulates) =>
+          fn.call(
+            sparseBlock(context, terms, columns, accumulates),
+            start.mul(MASK_BYTES).add(workspace),
+            start.mul(termBytes).add(valuesOf(row, workspace)),
+            columnOffset(right, column).add(start.add(firstK).mul(right.rowBytes)).add(right.address),
+            target,
+            rows,
+            count,
+          ),
       );
     },
   };

@@ -1,30 +1,63 @@
 import { rowsOf } from '../../../graph/interpreter.js';
+import { BATCH, sameShape } from '../../../graph/primitives.js';
 import type { Tensor } from '../../../graph/tensor.js';
-import { type Plan, wholeOperands } from '../../../plan/plan.js';
+import { type Kernel, type Plan, readsOf, wholeOperands, writesOf } from '../../../plan/plan.js';
 import { isMatmul } from '../../../plan/roles.js';
 import { type Arena, type Layout, PANEL } from './arena.js';
+
+export interface Placement {
+  readonly layouts: ReadonlyMap<Tensor, Layout>;
+  /** The buffer that each of these is written over, cell by cell, by the last kernel that reads it. */
+  readonly overwritten: ReadonlyMap<Tensor, Tensor>;
+}
 
 /** Gives each of a plan's buffers its place. */
 export function layOut(
   plan: Plan,
   { capacity, lanes }: { capacity: number; lanes: number },
   arena: Arena,
-): Map<Tensor, Layout> {
-  const byRow = readByRow(plan);
-  return new Map(
-    [...plan.buffers].map((buffer) => {
-      const { rows, columns } = buffer;
-      const packed = rows > 1 && !byRow.has(buffer) && (columns > 4 * PANEL || columns % PANEL === 0);
-      return [buffer, arena.matrix(rowsOf(buffer, capacity), columns, lanes, packed)];
-    }),
-  );
+): Placement {
+  const users = plan.kernels.flatMap(({ source, computed }) => [...(source ? [source] : []), ...computed]);
+  const overwritten = findOverwritten(plan, new Set(users.flatMap(wholeOperands)));
+  const ownerOf = (buffer: Tensor): Tensor => {
+    const earlier = overwritten.get(buffer);
+    return earlier ? ownerOf(earlier) : buffer;
+  };
+  const byRow = new Set(users.flatMap(readByRow).map(ownerOf));
+  const layouts = new Map<Tensor, Layout>();
+  for (const buffer of plan.buffers) {
+    const owner = ownerOf(buffer);
+    const { rows, columns } = owner;
+    const packed = rows > 1 && !byRow.has(owner) && (columns > 4 * PANEL || columns % PANEL === 0);
+    const layout = layouts.get(owner) ?? arena.matrix(rowsOf(owner, capacity), columns, lanes, packed);
+    layouts.set(owner, layout).set(buffer, layout);
+  }
+  return { layouts, overwritten };
 }
 
-/** The buffers whose rows must be contiguous, since something walks or indexes along them. */
-function readByRow({ kernels }: Plan): Set<Tensor> {
-  const users = kernels.flatMap(({ source, computed }) => [
-    ...(source && isMatmul(source) ? [source] : []),
-    ...computed,
-  ]);
-  return new Set(users.flatMap((user) => wholeOperands(user).slice(0, user.node.op === 'matmul' ? 1 : 2)));
+/** The operands whose rows must be contiguous, since `user` walks or indexes along them. */
+function readByRow(user: Tensor): readonly Tensor[] {
+  if (!isMatmul(user) && user.node.op !== 'take') return [];
+  return wholeOperands(user).slice(0, user.node.op === 'matmul' ? 1 : 2);
+}
+
+/** A chain of elementwise kernels, such as a softmax and its gradient, then keeps to one buffer's cache lines. */
+function findOverwritten({ kernels, results }: Plan, readWhole: ReadonlySet<Tensor>): Map<Tensor, Tensor> {
+  const lastReaders = new Map<Tensor, Kernel>();
+  for (const kernel of kernels) for (const value of readsOf(kernel)) lastReaders.set(value, kernel);
+  const [written, kept] = [new Set(kernels.flatMap(writesOf)), new Set(results.values())];
+  const overwritten = new Map<Tensor, Tensor>();
+  for (const kernel of kernels.filter(({ source, shape }) => !source && shape.rows === BATCH)) {
+    const free = [...readsOf(kernel)].filter(
+      (value) =>
+        lastReaders.get(value) === kernel &&
+        sameShape(value, kernel.shape) &&
+        written.has(value) &&
+        !kept.has(value) &&
+        !readWhole.has(value),
+    );
+    for (const [at, { target }] of kernel.stores.slice(0, free.length).entries())
+      overwritten.set(target, free[at]);
+  }
+  return overwritten;
 }
