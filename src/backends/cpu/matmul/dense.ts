@@ -1,12 +1,12 @@
 import type { Context } from '../context.js';
 import { denseCost } from '../costs.js';
 import type { FunctionBuilder, IrFunction } from '../ir/function.js';
-import { type Address, at, load } from '../ir/memory.js';
-import { f32, type Int, type Vec, vec } from '../ir/values.js';
+import { at, load } from '../ir/memory.js';
+import { f32, type Int, int, type Vec } from '../ir/values.js';
 import { evenParts, forStrips, times } from '../loops.js';
-import { CACHE_LINE, columnOffset, FLOAT, PANEL, PANEL_BYTES } from '../memory/arena.js';
+import { CACHE_LINE, columnOffset, FLOAT, PANEL_BYTES } from '../memory/arena.js';
 import { tileHeights, widestTile } from './tiles.js';
-import { forParts, type MatmulVariant, type Operands, sizeOf } from './variant.js';
+import { forParts, type MatmulVariant, type Operands, openSums, sizeOf, storeSums } from './variant.js';
 
 /** Beyond this many terms, a dense matmul goes in parts, so that its operands stay in cache. */
 const MAX_K = { plain: 1024, transposed: 256 };
@@ -19,63 +19,53 @@ interface DenseShape {
   readonly rowBytes: number;
   readonly termBytes: number;
   readonly rightRowBytes: number;
-  readonly maxRows: number;
   readonly vectors: number;
-  /** Whether it adds to what the block holds. */
-  readonly accumulates: boolean;
+  /** Whether K can take more than one part. */
+  readonly hasParts: boolean;
 }
 
 export function denseMatmul(context: Context, operands: Operands): MatmulVariant {
   const { transposed } = operands;
   const [left, right] = [operands.left, operands.right].map(context.layoutOf);
   const [rowBytes, termBytes] = transposed ? [FLOAT, left.rowBytes] : [left.rowBytes, FLOAT];
-  const maxRows = Math.min(PANEL, sizeOf(operands, context.capacity).m);
+  const largest = sizeOf(operands, context.capacity);
   const part = transposed ? MAX_K.transposed : MAX_K.plain;
+  const strides = { rowBytes, termBytes, rightRowBytes: right.rowBytes };
   return {
     operands,
     cost: ({ batchRows }) => denseCost(context, sizeOf(operands, batchRows)),
-    emit: (fn, { row, rows, column, columns, target, firstK, k }) =>
-      forParts(context, fn, operands, k, part, (start, count, accumulates) => {
-        const term = start.add(firstK);
-        const vectors = Math.ceil(columns / context.lanes);
-        const shape = { rowBytes, termBytes, rightRowBytes: right.rowBytes, maxRows, vectors, accumulates };
+    emit: (fn, { row, rows, column, columns, target, firstK, k }) => {
+      const shape = { ...strides, vectors: Math.ceil(columns / context.lanes), hasParts: largest.k > part };
+      const block = denseBlock(context, shape, tileHeights(context, largest.m, shape.vectors, transposed));
+      forParts(fn, k, part, (start, count) => {
+        const term = fn.let(start.add(firstK));
         const from = row.mul(rowBytes).add(term.mul(termBytes)).add(left.address);
         const panel = columnOffset(right, column).add(term.mul(right.rowBytes)).add(right.address);
-        fn.call(denseBlock(context, shape), from, panel, target, rows, count);
-      }),
+        fn.call(block, from, panel, target, rows, count, start);
+      });
+    },
   };
 }
 
-/** `(left, right, block, m, k)`. Each sum runs through its terms in order, whatever the tile. */
-function denseBlock(context: Context, shape: DenseShape): IrFunction {
-  return context.module.define(`dense ${Object.values(shape).join(' ')}`, (fn, left, right, block, m, k) => {
-    for (const rows of tileHeights(context, shape.maxRows, shape.vectors)) {
-      const count = fn.let(m.div(rows));
+/** `(left, right, block, m, k, start)`. Each sum runs through its terms in order, whatever the tile. */
+function denseBlock(context: Context, shape: DenseShape, heights: readonly number[]): IrFunction {
+  const vectorBytes = context.lanes * FLOAT;
+  const name = `dense ${Object.values(shape).join(' ')} by ${heights}`;
+  return context.module.define(name, (fn, left, right, block, m, k, start) => {
+    for (const rows of heights) {
+      const widths = evenParts(shape.vectors, widestTile(context, rows)).map((width) => width * vectorBytes);
+      const fits = int(rows - 1).below(m);
       // Eight rows go quicker as two tiles of four than as six and two.
-      if (rows === 6 && shape.vectors > 1) fn.if(count, () => count.set(count.sub(m.rem(rows).equals(2))));
-      fn.if(count, () => {
-        fn.call(tileRows(context, shape, rows), left, right, block, count, k);
-        left.set(left.add(count.mul(rows * shape.rowBytes)));
-        block.set(block.add(count.mul(rows * PANEL_BYTES)));
-        m.set(m.sub(count.mul(rows)));
+      fn.while(rows === 6 && heights.includes(4) ? fits.and(m.differs(8)) : fits, () => {
+        forStrips(fn, widths, (column, bytes) => {
+          const starts = [left, right.add(column), block.add(column)];
+          tile(context, fn, shape, { rows, vectors: bytes / vectorBytes, k, start }, starts);
+        });
+        left.set(left.add(rows * shape.rowBytes));
+        block.set(block.add(rows * PANEL_BYTES));
+        m.set(m.sub(rows));
       });
     }
-  });
-}
-
-/** `(left, right, block, count, k)`: `count` bands of tiles, each `rows` high. */
-function tileRows(context: Context, shape: DenseShape, rows: number): IrFunction {
-  const vectorBytes = context.lanes * FLOAT;
-  const widths = evenParts(shape.vectors, widestTile(context, rows)).map((width) => width * vectorBytes);
-  const name = `dense tiles ${Object.values({ ...shape, maxRows: rows }).join(' ')}`;
-  return context.module.define(name, (fn, left, right, block, count, k) => {
-    fn.for(0, count, 1, () => {
-      forStrips(fn, widths, (column, bytes) =>
-        tile(context, fn, shape, rows, bytes / vectorBytes, [left, right.add(column), block.add(column)], k),
-      );
-      left.set(left.add(rows * shape.rowBytes));
-      block.set(block.add(rows * PANEL_BYTES));
-    });
   });
 }
 
@@ -83,26 +73,25 @@ function tile(
   { hints }: Context,
   fn: FunctionBuilder,
   shape: DenseShape,
-  rows: number,
-  vectors: number,
+  { rows, vectors, k, start }: { rows: number; vectors: number; k: Int; start: Int },
   starts: readonly Int[],
-  k: Int,
 ): void {
-  const [left, right, block] = starts.map((start) => fn.let(start));
+  const [left, right, block] = starts.map((each) => fn.let(each));
   const vectorBytes = fn.lanes * FLOAT;
-  const cell = (row: number, vector: number): Address => at(block, row * PANEL_BYTES + vector * vectorBytes);
-  const sums = times(rows, (row) =>
-    times(vectors, (vector) => fn.let(shape.accumulates ? load.vector(cell(row, vector)) : vec.zero)),
+  const cells = times(rows * vectors, (cell) =>
+    at(block, Math.floor(cell / vectors) * PANEL_BYTES + (cell % vectors) * vectorBytes),
   );
+  const sums = openSums(fn, cells, shape.hasParts ? start : undefined);
   const end = fn.let(right.add(k.mul(shape.rightRowBytes)));
   fn.doWhile(() => {
     // Each factor is loaded when it is first needed, so a single row keeps none of the right side in registers.
     const rights: Vec[] = [];
-    for (const [row, rowSums] of sums.entries()) {
+    for (let row = 0; row < rows; row++) {
       const factor = fn.let(load.splat(at(left, row * shape.rowBytes)));
-      for (const [vector, sum] of rowSums.entries()) {
+      for (let vector = 0; vector < vectors; vector++) {
         const loaded = load.vector(at(right, vector * vectorBytes));
         rights[vector] ??= rows > 1 ? fn.let(loaded) : loaded;
+        const sum = sums[row * vectors + vector];
         sum.set(f32.fma(factor, rights[vector], sum));
       }
     }
@@ -111,6 +100,5 @@ function tile(
     left.set(left.add(shape.termBytes));
     right.set(right.add(shape.rightRowBytes));
   }, right.differs(end));
-  for (const [row, rowSums] of sums.entries())
-    for (const [vector, sum] of rowSums.entries()) fn.store(cell(row, vector), sum);
+  storeSums(fn, cells, sums);
 }

@@ -7,16 +7,16 @@ import { prefetchLines } from '../input/rows.js';
 import { BOUNDS_BYTES, type SparseIndex } from '../input/sparse-index.js';
 import type { FunctionBuilder, IrFunction } from '../ir/function.js';
 import { type Address, at, load } from '../ir/memory.js';
-import { f32, type Int, type Vec, vec } from '../ir/values.js';
+import { f32, type Int, type Vec } from '../ir/values.js';
 import { evenParts, forStrips, inStages, times } from '../loops.js';
 import { CACHE_LINE, columnOffset, FLOAT, PANEL, PANEL_BYTES, roundUp } from '../memory/arena.js';
 import { forMasked, MASK_BYTES, MASK_TERMS, masker } from './bitmasks.js';
 import { denseMatmul } from './dense.js';
 import { transposeBlock } from './transpose.js';
-import { forParts, type MatmulVariant, type Operands, sizeOf } from './variant.js';
+import { forParts, type MatmulVariant, type Operands, openSums, sizeOf, storeSums } from './variant.js';
 
-/** K goes in parts this long, so that the rows of a panel that are picked from stay in L1, beside the left side's. */
-const SEGMENT = { floats: 64, bytes: 128 };
+/** K goes in parts this long, so that the rows picked from a panel stay in L1. Rows of a batch lie further apart. */
+const SEGMENT = { plain: 128, transposed: 64 };
 
 /** How a kernel walks the terms of a row that are not zero. */
 interface Terms {
@@ -40,6 +40,7 @@ export function maskedMatmul(context: Context, operands: Operands): MatmulVarian
   const [left, right] = [bytes ?? context.layoutOf(operands.left), context.layoutOf(operands.right)];
   const termBytes = bytes ? 1 : FLOAT;
   const maxK = roundUp(capacityOf(context, operands.right.rows), MASK_TERMS);
+  const segment = transposed ? SEGMENT.transposed : SEGMENT.plain;
   const masksBytes = maxK * MASK_BYTES;
   // Columns are turned into rows first, since values that lie far apart would crowd the cache.
   const rowBytes = transposed ? maxK * termBytes + CACHE_LINE : left.rowBytes;
@@ -93,22 +94,18 @@ export function maskedMatmul(context: Context, operands: Operands): MatmulVarian
     emit: (fn, piece) => {
       const { row, rows, column, columns, target, workspace, firstK, k } = piece;
       if (columns === denseWidth) return dense.emit(fn, piece);
-      forParts(
-        context,
-        fn,
-        operands,
-        k,
-        bytes ? SEGMENT.bytes : SEGMENT.floats,
-        (start, count, accumulates) =>
-          fn.call(
-            sparseBlock(context, terms, columns, accumulates),
-            start.mul(MASK_BYTES).add(workspace),
-            start.mul(termBytes).add(valuesOf(row, workspace)),
-            columnOffset(right, column).add(start.add(firstK).mul(right.rowBytes)).add(right.address),
-            target,
-            rows,
-            count,
-          ),
+      const block = sparseBlock(context, terms, columns, maxK > segment);
+      forParts(fn, k, segment, (start, count) =>
+        fn.call(
+          block,
+          start.mul(MASK_BYTES).add(workspace),
+          start.mul(termBytes).add(valuesOf(row, workspace)),
+          columnOffset(right, column).add(start.add(firstK).mul(right.rowBytes)).add(right.address),
+          target,
+          rows,
+          count,
+          start,
+        ),
       );
     },
   };
@@ -138,30 +135,29 @@ export function indexedMatmul(
     emit: (fn, { row, rows, column, columns, target }) => {
       const block = sparseBlock(context, terms, columns, false);
       const panel = columnOffset(right, column).add(right.address);
-      fn.call(block, row.mul(BOUNDS_BYTES).add(bounds), 0, panel, target, rows, 0);
+      fn.call(block, row.mul(BOUNDS_BYTES).add(bounds), 0, panel, target, rows, 0, 0);
     },
   };
 }
 
-/** `(index, left, right, block, m, k)` */
-function sparseBlock(context: Context, terms: Terms, columns: number, accumulates: boolean): IrFunction {
+/** `(index, left, right, block, m, k, start)` */
+function sparseBlock(context: Context, terms: Terms, columns: number, hasParts: boolean): IrFunction {
   const [vectors, vectorBytes] = [Math.ceil(columns / context.lanes), context.lanes * FLOAT];
   const widths = evenParts(vectors, WIDEST_STRIP).map((width) => width * vectorBytes);
-  const name = `sparse ${terms.name} ${vectors} ${accumulates}`;
-  return context.module.define(name, (fn, index, left, panel, block, m, k) => {
+  const name = `sparse ${terms.name} ${vectors} ${hasParts}`;
+  return context.module.define(name, (fn, index, left, panel, block, m, k, start) => {
     forStrips(fn, widths, (column, bytes) => {
-      const [right, result] = [panel, block].map((start) => fn.let(start.add(column)));
+      const [right, result] = [panel, block].map((each) => fn.let(each.add(column)));
       fn.for(0, m, 1, (row) => {
-        const sums = times(bytes / vectorBytes, (vector) =>
-          fn.let(accumulates ? load.vector(at(result, vector * vectorBytes)) : vec.zero),
-        );
-        terms.each(fn, { index, left, right, k, row }, (start, value) => {
-          const [rightRow, factor] = [fn.let(start), fn.let(value)];
+        const cells = times(bytes / vectorBytes, (vector) => at(result, vector * vectorBytes));
+        const sums = openSums(fn, cells, hasParts ? start : undefined);
+        terms.each(fn, { index, left, right, k, row }, (address, value) => {
+          const [rightRow, factor] = [fn.let(address), fn.let(value)];
           inStages(context, fn, rightRow, sums.length, (vector) =>
             sums[vector].set(f32.fma(factor, load.vector(at(rightRow, vector * vectorBytes)), sums[vector])),
           );
         });
-        for (const [vector, sum] of sums.entries()) fn.store(at(result, vector * vectorBytes), sum);
+        storeSums(fn, cells, sums);
         result.set(result.add(PANEL_BYTES));
       });
     });

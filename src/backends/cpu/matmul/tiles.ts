@@ -1,4 +1,5 @@
 import { evenParts, times } from '../loops.js';
+import { PANEL } from '../memory/arena.js';
 import type { TargetFeatures } from '../targets/target.js';
 
 const MAX_TILE_ROWS = 8;
@@ -15,18 +16,30 @@ export function widestTile({ fma, registers }: TargetFeatures, rows: number): nu
 }
 
 /** The cycles that tiles of this height take for one term of a block that is `vectors` wide. */
-export function tileCycles(target: TargetFeatures, rows: number, vectors: number): number {
+function tileCycles(target: TargetFeatures, rows: number, vectors: number): number {
   return evenParts(vectors, widestTile(target, rows)).reduce(
     (sum, width) => sum + Math.max((rows * width) / PER_CYCLE, (rows + width) / PER_CYCLE, LATENCY),
     0,
   );
 }
 
-/** Tile heights for a block of at most `m` rows. The first does most of the work, and the others finish it. */
-export function tileHeights(target: TargetFeatures, m: number, vectors: number): number[] {
-  const tallest = target.fma ? MAX_TILE_ROWS : vectors === 1 ? 6 : vectors === 2 ? 4 : 2;
-  const heights = times(Math.min(m, tallest), (shorter) => Math.min(m, tallest) - shorter);
+/**
+ * Tile heights for the blocks of a result that has `m` rows or, unless that `isExact`, any fewer. The first does
+ * most of the work, and the others finish a block.
+ */
+export function tileHeights(target: TargetFeatures, m: number, vectors: number, isExact: boolean): number[] {
+  const tallest = Math.min(m, target.fma ? MAX_TILE_ROWS : vectors === 1 ? 6 : vectors === 2 ? 4 : 2);
+  const heights = times(tallest, (shorter) => tallest - shorter);
   const cycles = heights.map((rows) => tileCycles(target, rows, vectors) / rows);
   const best = heights[cycles.indexOf(Math.min(...cycles))];
-  return [best, ...[4, 2, 1].filter((rows) => rows < best)];
+  const blocks = isExact ? [Math.min(m, PANEL), m % PANEL] : [1, 4, best];
+  const needed = new Set(blocks.flatMap((rows) => cover(rows, best)));
+  return [...needed].sort((a, b) => b - a);
+}
+
+/** The tiles that a block of so many rows is cut into. */
+function cover(rows: number, best: number): number[] {
+  if (rows === 0) return [];
+  const height = rows >= best && !(best === 6 && rows === 8) ? best : rows >= 4 && best > 4 ? 4 : 1;
+  return [height, ...cover(rows - height, best)];
 }

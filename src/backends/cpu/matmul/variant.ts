@@ -4,10 +4,11 @@ import { rowsOf } from '../../../graph/interpreter.js';
 import type { Tensor } from '../../../graph/tensor.js';
 import { type OpWith, opOf } from '../../../plan/roles.js';
 import type { Block } from '../blocks.js';
-import { type ByteRows, type Context, capacityOf } from '../context.js';
+import type { ByteRows } from '../context.js';
 import type { MatmulSize } from '../costs.js';
-import type { FunctionBuilder } from '../ir/function.js';
-import { type Int, int } from '../ir/values.js';
+import type { FunctionBuilder, Local } from '../ir/function.js';
+import { type Address, load } from '../ir/memory.js';
+import { type Int, type Vec, vec } from '../ir/values.js';
 import type { Conditions, ParallelTask, Zeros } from '../task.js';
 
 /** A matmul as the kernels see it: single values of `left` times vectors of `right`. */
@@ -74,15 +75,22 @@ export function sizeOf({ left, right, transposed }: Operands, batchRows: number)
 
 /** Runs `body` on `terms` of a matmul's terms, `part` at a time. */
 export function forParts(
-  context: Context,
   fn: FunctionBuilder,
-  { right }: Operands,
   terms: Int,
   part: number,
-  body: (start: Int, count: Int, accumulates: boolean) => void,
+  body: (start: Int, count: Int) => void,
 ): void {
   const k = fn.let(terms);
-  body(int(0), k.min(part), false);
-  if (capacityOf(context, right.rows) <= part) return;
-  fn.for(part, k, part, (start) => body(start, fn.let(k.sub(start)).min(part), true));
+  fn.for(0, k, part, (start) => body(start, fn.let(k.sub(start)).min(part)));
+}
+
+/** Sums that start from zero or, unless `start` is 0, from what the earlier parts of K have left at `cells`. */
+export function openSums(fn: FunctionBuilder, cells: readonly Address[], start?: Int): Local<Vec>[] {
+  const sums = cells.map(() => fn.let(vec.zero));
+  if (start) fn.if(start, () => void sums.map((sum, at) => sum.set(load.vector(cells[at]))));
+  return sums;
+}
+
+export function storeSums(fn: FunctionBuilder, cells: readonly Address[], sums: readonly Vec[]): void {
+  for (let at = 0; at < cells.length; at++) fn.store(cells[at], sums[at]);
 }

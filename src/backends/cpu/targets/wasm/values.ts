@@ -47,10 +47,10 @@ const INTEGER_EQUALS: Record<number, Code> = { 1: simd(0x23), 4: simd(0x37) };
 /** `fma` says whether relaxed SIMD may be used. */
 export function emitValue(value: Value, fma: boolean): Code {
   const { op, operands, immediates } = value;
-  const [first, second] = immediates;
+  const { 0: first, 1: second } = immediates;
   if (op === 'local') return bytes(0x20) + unsigned(first);
   if (op === 'constant') return constant(first);
-  const [a = '', b = '', c = ''] = operands.map((operand) => emitValue(operand, fma));
+  const { 0: a = '', 1: b = '', 2: c = '' } = operands.map((operand) => emitValue(operand, fma));
   switch (op) {
     case 'min':
       return a + b + a + b + INSTRUCTIONS.below + bytes(0x1b);

@@ -1,7 +1,6 @@
 import { type Code, type Encoding, encodingOf, type Instruction } from './instructions.js';
 import type { Label, Memory, Operand, Register } from './operands.js';
 
-const ESCAPES = [[], [0x0f], [0x0f, 0x38], [0x0f, 0x3a]];
 const VEX_PREFIXES: Record<number, number> = { 102: 1, 243: 2 };
 const IMMEDIATE_BYTES: Record<string, number> = { b: 1, i: 4, q: 8 };
 /** By their length. */
@@ -76,7 +75,8 @@ export class Encoder {
     if (prefix) this.#byte(prefix);
     const rex = (bytes === 8 ? 8 : 0) | ((reg >> 3) << 2) | ((index >> 3) << 1) | (base >> 3);
     if (rex) this.#byte(0x40 | rex);
-    for (const byte of ESCAPES[map]) this.#byte(byte);
+    if (map > 0) this.#byte(0x0f);
+    if (map > 1) this.#byte(map === 2 ? 0x38 : 0x3a);
   }
 
   #vex({ prefix = 0, map }: Encoding, { reg, vvvv, base, index }: Fields, bytes: number): void {
@@ -146,7 +146,8 @@ export class Encoder {
 function fieldsOf({ places, extension = 0 }: Encoding, operands: readonly Operand[]): Fields {
   const fields: Fields = { reg: extension, vvvv: 0, rm: undefined, base: 0, index: 0 };
   for (let at = 0; at < places.length; at++) {
-    const [place, operand] = [places[at], operands[at] as Register | Memory];
+    const place = places[at];
+    const operand = operands[at] as Register | Memory;
     if (place === 'M' || place === 'm') fields.rm = operand;
     if (operand.kind === 'memory') {
       fields.base = numberOf(operand.base);

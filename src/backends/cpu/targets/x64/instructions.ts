@@ -174,7 +174,9 @@ function suits(place: string, operand: Operand, isLegacy: boolean): boolean {
       (place === 'b' && (!isLegacy || (operand << 24) >> 24 === (operand | 0)))
     );
   if (operand.kind === 'label') return place === 'L';
-  return operand.kind === 'memory' ? place === 'M' : 'RMmVOr'.includes(place);
+  return operand.kind === 'memory'
+    ? place === 'M'
+    : place !== 'b' && place !== 'i' && place !== 'q' && place !== 'L';
 }
 
 export function encodingOf({ name, operands }: Instruction): Encoding {
@@ -183,11 +185,11 @@ export function encodingOf({ name, operands }: Instruction): Encoding {
     encodings = ENCODINGS[name].map(parse);
     parsed.set(name, encodings);
   }
-  for (const encoding of encodings) {
-    const { places, isVex } = encoding;
+  for (let form = 0; form < encodings.length; form++) {
+    const { places, isVex } = encodings[form];
     let matches = places.length === operands.length;
     for (let at = 0; matches && at < places.length; at++) matches = suits(places[at], operands[at], !isVex);
-    if (matches) return encoding;
+    if (matches) return encodings[form];
   }
   throw new Error(`${name} has no encoding for these operands.`);
 }

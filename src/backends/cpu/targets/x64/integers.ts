@@ -27,7 +27,7 @@ export function compare(to: Selector, condition: Value): IntComparison {
 /** An `Int` is only ever written by 32-bit instructions, which clear the rest of its register. */
 export function selectInteger(to: Selector, result: Register, value: Value): void {
   const { op, operands, immediates } = value;
-  const [a, b, c] = operands;
+  const { 0: a, 1: b, 2: c } = operands;
   const shift = exponentOf(b);
   switch (op) {
     case 'constant':
@@ -112,7 +112,8 @@ function divide(
 
 /** The logarithm of a constant that is a power of two. */
 function exponentOf(value: Value | undefined): number | undefined {
-  const exponent = value?.op === 'constant' ? Math.log2(value.immediates[0]) : Number.NaN;
+  if (value?.op !== 'constant') return undefined;
+  const exponent = Math.log2(value.immediates[0]);
   return Number.isInteger(exponent) ? exponent : undefined;
 }
 
@@ -122,7 +123,8 @@ function selectSum(to: Selector, result: Register, a: Value, b: Value): void {
     to.emit('lea', 4, result, memory(to.register(b), 0, to.register(a.operands[0]), 2 ** exponent));
     return;
   }
-  const [first, second] = [to.register(a), to.operand(b)];
+  const first = to.register(a);
+  const second = to.operand(b);
   if (first === result) to.emit('add', 4, result, second);
   else if (typeof second === 'number') to.emit('lea', 4, result, memory(first, second | 0));
   else to.emit('lea', 4, result, memory(first, 0, second as Register));

@@ -1,3 +1,5 @@
+// This runs once for each model, before the engine has optimised it. So its inner loops do without iterators.
+
 import type { IrFunction } from '../../ir/function.js';
 import type { IrModule } from '../../ir/module.js';
 import { allocateRegisters } from './allocation.js';

@@ -3,7 +3,22 @@ export type RegisterKind = 'general' | 'vector' | 'mask';
 /** The instruction says how much of a register it uses. A virtual register has no number until it is allocated. */
 export interface Register {
   readonly kind: RegisterKind;
-  readonly number?: number;
+  number?: number;
+  /** Of a virtual register, once it is used. */
+  interval?: Interval;
+}
+
+/** A virtual register's life, by positions in the code. */
+export interface Interval {
+  readonly register: Register;
+  readonly start: number;
+  end: number;
+  /** What it would cost on the stack, by a guess at how often loops run. */
+  weight: number;
+  /** What it is first copied from. Sharing that one's register saves the move. */
+  readonly source?: Interval;
+  /** Where it lives if it gets no register. */
+  slot?: Memory;
 }
 
 /** base + index · scale + offset. In a gather, the index is a vector. */
@@ -25,7 +40,7 @@ export interface Label {
 export type Operand = Register | Memory | Label | number;
 
 export function register(kind: RegisterKind, number?: number): Register {
-  return { kind, number };
+  return { kind, number, interval: undefined };
 }
 
 export function memory(base: Register, offset: number, index?: Register, scale = 1): Memory {
@@ -34,10 +49,6 @@ export function memory(base: Register, offset: number, index?: Register, scale =
 
 export function label(alignment?: number): Label {
   return { kind: 'label', alignment };
-}
-
-export function isRegister(operand: Operand): operand is Register {
-  return typeof operand !== 'number' && operand.kind !== 'memory' && operand.kind !== 'label';
 }
 
 export const GENERAL = Array.from({ length: 16 }, (_, number) => register('general', number));

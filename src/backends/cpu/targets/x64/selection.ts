@@ -3,7 +3,7 @@
 import type { Block, IrFunction, Statement, StoreKind } from '../../ir/function.js';
 import type { Address } from '../../ir/memory.js';
 import type { Value } from '../../ir/values.js';
-import { type Code, instruction, type Mnemonic } from './instructions.js';
+import type { Code, Mnemonic } from './instructions.js';
 import { compare, selectInteger } from './integers.js';
 import {
   ARENA,
@@ -53,13 +53,13 @@ class Selection implements Selector {
   }
 
   emit(name: Mnemonic, bytes: number, ...operands: Operand[]): void {
-    this.code.push(instruction(name, bytes, ...operands));
+    this.code.push({ kind: 'instruction', name, bytes, operands, masking: undefined });
   }
 
   update(name: Mnemonic, bytes: number, result: Register, first: Operand, ...rest: Operand[]): void {
     const move = result.kind === 'vector' ? 'vmovups' : 'mov';
     const working = first !== result && rest.includes(result) ? register(result.kind) : result;
-    this.emit(move, bytes, working, first);
+    if (working !== first) this.emit(move, bytes, working, first);
     this.emit(name, bytes, working, ...rest);
     if (working !== result) this.emit(move, bytes, result, working);
   }

@@ -31,7 +31,7 @@ const AVX512_BYTES = 64;
 
 export function selectVector(to: Selector, result: Register, value: Value): void {
   const { op, operands, immediates } = value;
-  const [a, b, c] = operands;
+  const { 0: a, 1: b, 2: c } = operands;
   const bytes = to.vectorBytes;
   switch (op) {
     case 'zero':
