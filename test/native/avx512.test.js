@@ -46,7 +46,7 @@ function rowsOf(storage, rows, columns) {
 }
 
 async function train(
-  { storage, batchSize, inputs, layers, classes, loss = 'softmaxCrossEntropy', ...options },
+  { storage, batchSize, inputs, layers, classes, loss = steepest.softmaxCrossEntropy, ...options },
   backend,
 ) {
   // The last batch is short, so that an earlier one's rows lie beyond it.
@@ -54,7 +54,7 @@ async function train(
   const trainer = new Trainer({
     data: { x: rowsOf(storage, rows, inputs), y: randomLabels(1, rows, classes) },
     network: sequential(...(storage === 'bytes' ? [(x) => x.mul(1 / 255)] : []), ...layers, dense(classes)),
-    loss: steepest[loss],
+    loss: loss,
     optimizer: sgd({ learningRate: 0.1, momentum: 0.5 }),
     classes,
     backend,
@@ -93,7 +93,7 @@ const NETWORKS = {
     inputs: 131,
     layers: [],
     classes: 49,
-    loss: 'sigmoidCrossEntropy',
+    loss: steepest.sigmoidCrossEntropy,
     clipNorm: 0.1,
   },
 };
