@@ -1,7 +1,7 @@
 // Each bundler builds a project that has installed the packed package, with no setting that is about steepest.
 
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
@@ -43,6 +43,17 @@ const project = install(pack(), {
 });
 const browser = await launchChromium();
 after(() => browser.close());
+
+/** Text that survives minifying, from the loader, the table of encodings and the detection of extensions. */
+const NATIVE_MARKS = ['koffi', 'mprotect', 'vfmadd231ps', 'xgetbv'];
+const nativeMarksIn = (folder) => {
+  const scripts = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.js'));
+  const text = scripts.map((name) => readFileSync(join(folder, name), 'utf8')).join();
+  return NATIVE_MARKS.filter((mark) => text.includes(mark));
+};
+
+test("Node's own bundle has every mark of native code", () =>
+  assert.deepEqual(nativeMarksIn(join(project, 'node_modules/steepest/dist/library')), NATIVE_MARKS));
 
 /** Each writes a minified build of main.js to `folder`, and gives any files that its page needs besides. */
 const BUNDLERS = {
@@ -92,6 +103,7 @@ for (const [name, bundleTo] of Object.entries(BUNDLERS)) {
       'photo.jpg': readFileSync(join(ROOT, 'test/fixtures/files/photo.jpg')),
       'rows.parquet': tableFixture('zstd.parquet'),
     };
+    assert.deepEqual(nativeMarksIn(folder), []);
     const { page, problems, missed } = await openPage(browser, {
       folder,
       files,

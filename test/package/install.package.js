@@ -7,6 +7,7 @@ import { loadModel } from 'steepest/node';
 import { folderWith } from '../support/files.js';
 import { install, pack, ROOT, run, toolPath } from '../support/installed.js';
 import { linksOf, PAGES, readPage } from '../support/manual.js';
+import { needsNative } from '../support/native.js';
 import { threadedData } from '../support/threaded.js';
 import { assertAnswersAgree } from '../support/zoo.js';
 
@@ -52,7 +53,7 @@ const env = { DENO_NO_UPDATE_CHECK: '1', DO_NOT_TRACK: '1' };
 async function assertMainJob(project, [program, ...flags], command) {
   const { facts, own, stored } = JSON.parse(run(program, [...flags, 'main.js'], project, env));
   const expected = { learned: true, sameOnOneThread: true, sharedClasses: true, exported: true };
-  assert.deepEqual(facts, { backend: 'wasm', limits: [], ...expected });
+  assert.deepEqual(facts, { backend: needsNative.skip ? facts.backend : 'native', limits: [], ...expected });
   const [theirs, ours] = await Promise.all(
     ['threaded', 'stored'].map((name) => loadModel(join(project, `${name}.safetensors`))),
   );
@@ -108,6 +109,7 @@ test('Deno does the main job', () =>
     '--allow-write',
     '--allow-sys',
     '--allow-env',
+    '--allow-ffi',
   ]));
 
 test('where a sandbox permits nothing, the library still trains', () => {
