@@ -6,6 +6,7 @@ import * as steepest from 'steepest';
 import { agreesWithWasm } from '../../dist/backends/cpu/targets/cross-check.js';
 import { TRAINING_VARIANTS } from '../../dist/backends/cpu/training-variants.js';
 import { input } from '../../dist/graph/leaves.js';
+import { host } from '../../dist/node/host.js';
 import { confinedTarget, emulatedTarget } from '../support/emulator/target.js';
 import { assertNear, cpuWith, randomLabels, randomMatrix, toSparse } from '../support/programs.js';
 import { needsBinutils } from '../support/toolchain.js';
@@ -179,3 +180,20 @@ test(
     }
   },
 );
+
+test('a step that is cut into shares for threads gives the same bits', needsBinutils, async (t) => {
+  // With no worker to help it, the leader takes every share.
+  t.mock.method(host, 'startThread', () => undefined);
+  const target = confinedTarget(t, 'avx512');
+  const { mock } = t.mock.method(target, 'compile');
+  const network = { storage: 'floats', batchSize: 70, inputs: 131, layers: [dense(150), relu], classes: 19 };
+  const [shared, alone] = [
+    await train(network, cpuWith({ target, threads: 3 })),
+    await train(network, cpuWith({ target })),
+  ];
+  assert.deepEqual(shared.results, alone.results);
+  assert.ok(
+    mock.calls.some(({ result }) => result.exports.serve),
+    'the step is large enough for threads',
+  );
+});
