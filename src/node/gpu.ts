@@ -13,7 +13,7 @@ let gpu: GPU | undefined;
 export async function findGpu(): Promise<GPU> {
   const own = globalThis.navigator?.gpu;
   if (own) return own;
-  const dawn = await import(PACKAGE).catch((cause: NodeJS.ErrnoException) => {
+  const dawn = await import(/* webpackIgnore: true */ PACKAGE).catch((cause: NodeJS.ErrnoException) => {
     const problem =
       cause.code === 'ERR_MODULE_NOT_FOUND'
         ? `In Node, the webgpu backend needs the ${PACKAGE} package. Run \`npm install ${PACKAGE}\` where steepest is installed`

@@ -148,18 +148,22 @@ test("the manual's links work in the installed package", () => {
   );
 });
 
-test('with its dependencies it is under 20 MB, and nothing runs at install', (t) => {
+test('it is under 20 MB with no install script, and the optional koffi adds under 6 MB and the only one', (t) => {
   const folder = join(project, 'node_modules');
-  const files = readdirSync(folder, { recursive: true }).map((name) => lstatSync(join(folder, name)));
-  const bytes = files.reduce((sum, file) => sum + (file.isFile() ? file.size : 0), 0);
-  t.diagnostic(
-    `${(bytes / 1e6).toFixed(1)} MB installed; the tarball is ${(lstatSync(tarball).size / 1e6).toFixed(2)} MB`,
-  );
-  assert.ok(bytes < 20e6);
+  const bytesOf = (names) =>
+    names
+      .map((name) => lstatSync(join(folder, name)))
+      .reduce((sum, file) => sum + (file.isFile() ? file.size : 0), 0);
+  const names = readdirSync(folder, { recursive: true });
+  const optional = bytesOf(names.filter((name) => /^(koffi|@koromix)\//.test(name)));
+  const required = bytesOf(names) - optional;
+  const sizes = [required, optional, lstatSync(tarball).size].map((bytes) => (bytes / 1e6).toFixed(1));
+  t.diagnostic(`${sizes[0]} MB installed, and ${sizes[1]} MB for koffi; the tarball is ${sizes[2]} MB`);
+  assert.ok(required < 20e6 && optional > 0 && optional < 6e6);
   const { packages } = JSON.parse(readFileSync(join(project, 'package-lock.json')));
-  assert.ok(packages['node_modules/steepest']);
+  assert.ok(packages['node_modules/steepest'] && packages['node_modules/koffi'].optional);
   assert.deepEqual(
     Object.keys(packages).filter((name) => packages[name].hasInstallScript),
-    [],
+    ['node_modules/koffi'],
   );
 });

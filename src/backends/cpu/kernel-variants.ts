@@ -8,12 +8,13 @@ import { mapCost, transposeCost } from './costs.js';
 import { mapFunction } from './elementwise/map.js';
 import { preloadRows } from './input/rows.js';
 import type { SparseIndex } from './input/sparse-index.js';
+import { int } from './ir/values.js';
 import { shareOf } from './loops.js';
 import { indexedMatmul } from './matmul/sparse.js';
 import { matmulTasks } from './matmul/tasks.js';
 import { transposeBlock } from './matmul/transpose.js';
 import { operandsOf } from './matmul/variant.js';
-import { columnOffset, FLOAT } from './memory/arena.js';
+import { columnOffset, FLOAT, PANEL } from './memory/arena.js';
 import { type KernelVariant, type ParallelTask, ROW_GRAIN } from './task.js';
 import type { VariantSet } from './variant-set.js';
 
@@ -59,14 +60,15 @@ function transposeTask(context: Context, result: Tensor, name: string): Work {
   const [source, target] = [shape, result].map(context.layoutOf);
   const transpose = transposeBlock(context, source.rowBytes, target.rowBytes);
   const run = context.module.define(`${name} transpose`, (fn, share, shares, _scratch) => {
-    forBlocks(context, fn, { shape, byRows: false, share, shares }, ({ row, rows, column, bytes }) => {
+    forBlocks(context, fn, { shape, byRows: false, share, shares }, ({ row, rows, column }) => {
       const from = row.mul(source.rowBytes).add(columnOffset(source, column)).add(source.address);
       const to = column
         .shr(2)
         .mul(target.rowBytes)
         .add(columnOffset(target, row.mul(FLOAT)))
         .add(target.address);
-      fn.call(transpose, from, to, rows, bytes.shr(2));
+      // The padding of a source row can be wider than the result has spare rows.
+      fn.call(transpose, from, to, rows, fn.let(int(shape.columns).sub(column.shr(2))).min(PANEL));
     });
   });
   return { run, byRows: false, cost: () => transposeCost(shape.rows * shape.columns) };

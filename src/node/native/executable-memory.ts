@@ -32,7 +32,8 @@ export class ExecutableMemory {
 
   /** Throws if koffi cannot be loaded. */
   constructor() {
-    const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);
+    // webpack fixes `import.meta.url` as it builds, and esbuild's CommonJS has no `import.meta` at all.
+    const require = process.getBuiltinModule('node:module').createRequire(import.meta.filename ?? __filename);
     this.#path = require.resolve(PACKAGE);
     this.#koffi = require(this.#path);
     this.#pages = process.platform === 'win32' ? windowsPages(this.#koffi) : posixPages(this.#koffi);

@@ -1,3 +1,4 @@
+import { MemoryRefusal } from '../../backends/cpu/memory/allocate.js';
 import { agreesWithWasm } from '../../backends/cpu/targets/cross-check.js';
 import type { Target } from '../../backends/cpu/targets/target.js';
 import {
@@ -50,7 +51,8 @@ function choose(): Target | string {
     return 'they need AVX2 and FMA, which this processor or system lacks';
   } catch (error) {
     const { code = '', message } = error as NodeJS.ErrnoException;
-    return LOAD_FAILURES[code] ?? message.split('\n')[0].replace(/\.$/, '');
+    if (error instanceof MemoryRefusal) return message;
+    return LOAD_FAILURES[code] ?? `koffi failed (${message.split('\n')[0]})`;
   }
 }
 

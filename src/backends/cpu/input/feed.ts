@@ -3,6 +3,7 @@ import { type Batch, sourceRow } from '../../backend.js';
 import type { SparseLayout, SparseWriter } from '../../sparse-batch.js';
 import type { InputSource } from '../context.js';
 import { CACHE_LINE, FLOAT } from '../memory/arena.js';
+import { checkEntries, checkedIndex } from './check.js';
 import type { SparseIndex } from './sparse-index.js';
 
 /** Views of one memory. */
@@ -42,7 +43,9 @@ export function bytesPerValue(storage: Storage): 1 | 4 {
 
 export function feedDense(heap: Heap, feed: DenseFeed, turn: number, batch: Batch): void {
   const matrix = batch.data[feed.name];
-  const { columns } = matrix;
+  // Inputs lie last in the arena, so only a write before its buffer could reach what kernels form addresses from.
+  const columns = checkedIndex(matrix.columns, Number.POSITIVE_INFINITY);
+  if (isSparse(matrix)) checkEntries(matrix, batch, columns, Number.POSITIVE_INFINITY);
   const target = feed.bytesPerValue === 1 ? heap.bytes : heap.floats;
   const start = feed.buffers[turn] / feed.bytesPerValue;
   if (!batch.order && !isSparse(matrix)) {

@@ -35,7 +35,7 @@ export const load = {
   bytes: reader(Vec, 'load.bytes'),
   /** A vector of at most two parts, which lie `stride` bytes apart. */
   parts: (address: Address, stride: number): Vec => reader(Vec, 'load.parts')(address, stride),
-  /** A bit for each cell that is not zero. A cell is a float, or else 1, 4, 8 or 16 bytes. It needs at most 8 lanes. */
+  /** A bit for each cell that is not zero. A cell is a float, a byte, or a byte for each lane of the target. It needs at most 8 lanes. */
   nonZeros: (address: Address, cellBytes: number, isFloat: boolean): Int =>
     reader(Int, 'load.nonZeros')(address, cellBytes, Number(isFloat)),
   /** The word at the address in each lane. */

@@ -44,6 +44,9 @@ function emitFunction({ arity, locals, body }: IrFunction, fma: boolean): Code {
         return emit(statement.value) + LOCAL_SET + unsigned(statement.local);
       case 'store': {
         const { how, address, value } = statement;
+        // V8's baseline compiler in Node 20 misplaces an atomic store whose offset is 2 GiB or more.
+        if (how === 'atomic')
+          return emit(address.base.add(address.offset)) + emit(value) + store(how, value.type, 0);
         return emit(address.base) + emit(value) + store(how, value.type, address.offset);
       }
       // Bare loads are small enough for dozens of misses to be under way at once.

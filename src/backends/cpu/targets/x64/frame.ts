@@ -1,5 +1,6 @@
 // Gives a function its frame, with a slot on the stack for each virtual register that got no number.
 
+import { MemoryRefusal } from '../../memory/allocate.js';
 import type { Allocation } from './allocation.js';
 import {
   type Code,
@@ -15,6 +16,8 @@ import { GENERAL, memory, type Operand, RAX, type Register, RSP } from './operan
 export const STACK_ALIGNMENT = 64;
 /** Room for a callee's operands. */
 const OUTGOING_BYTES = 64;
+/** Half of the stack that koffi runs calls on. Only an elementwise function comes near it, and it calls no other. */
+const MAX_FRAME_BYTES = 2 ** 20;
 
 export function withFrame(code: Code, { intervals, scratch }: Allocation, vectorBytes: number): Code {
   let end = OUTGOING_BYTES;
@@ -26,6 +29,7 @@ export function withFrame(code: Code, { intervals, scratch }: Allocation, vector
       end += kind === 'vector' ? vectorBytes : 8;
     } else if (kind === 'general') used |= 1 << number;
   }
+  if (end > MAX_FRAME_BYTES) throw new MemoryRefusal('a kernel needs more stack than native code may have');
   const saved = GENERAL.filter((_, number) => used & (1 << number));
   const pushed = 8 * (saved.length + 1);
   const frameBytes = Math.ceil((end + pushed) / STACK_ALIGNMENT) * STACK_ALIGNMENT - pushed;

@@ -81,7 +81,7 @@ export const ENCODINGS = {
   vcmpps: ['VEX 0F C2 RVMb'],
   vpermilps: ['VEX 66 0F3A 04 RMb'],
 
-  // Only as VEX.
+  // Only as VEX, so only for functions of at most 8 lanes.
   vblendvps: ['VEX 66 0F3A 4A RVMr'],
   vperm2f128: ['VEX 66 0F3A 06 RVMb'],
   vpcmpeqb: ['VEX 66 0F 74 RVM'],
