@@ -20,7 +20,6 @@ interface Pages {
   allocate(bytes: number): number;
   makeExecutable(address: number, bytes: number): boolean;
   free(address: number, bytes: number): void;
-  preferHugePages?(address: number, bytes: number): void;
 }
 
 export class ExecutableMemory {
@@ -40,11 +39,8 @@ export class ExecutableMemory {
     this.#signature = this.#koffi.proto('uint32', ['uint32', 'uint32', 'uint32', 'uint32']);
   }
 
-  /** The address of an arena, which is best asked for before it is filled. */
-  adopt({ buffer }: WebAssembly.Memory): number {
-    const address = Number(this.#koffi.address(new Uint8Array(buffer)));
-    if (!process.env.NOHUGE) this.#pages.preferHugePages?.(address, buffer.byteLength);
-    return address;
+  addressOf({ buffer }: WebAssembly.Memory): number {
+    return Number(this.#koffi.address(new Uint8Array(buffer)));
   }
 
   /** `entries` are offsets in `bytes`, by name. */
@@ -74,19 +70,15 @@ export class ExecutableMemory {
 
 function posixPages(koffi: typeof Koffi): Pages {
   const [READ, WRITE, EXECUTE, PRIVATE] = [1, 2, 4, 2];
-  const isLinux = process.platform === 'linux' || process.platform === 'android';
-  const [ANONYMOUS, HUGE_PAGES] = [isLinux ? 0x20 : 0x1000, 14];
+  const ANONYMOUS = process.platform === 'linux' || process.platform === 'android' ? 0x20 : 0x1000;
   const libc = koffi.load(null);
   const map = libc.func('intptr_t mmap(intptr_t, size_t, int, int, int, int64_t)');
   const protect = libc.func('int mprotect(intptr_t, size_t, int)');
   const unmap = libc.func('int munmap(intptr_t, size_t)');
-  const advise = libc.func('int madvise(intptr_t, size_t, int)');
   return {
     allocate: (bytes) => Math.max(0, map(0, bytes, READ | WRITE, PRIVATE | ANONYMOUS, -1, 0)),
     makeExecutable: (address, bytes) => protect(address, bytes, READ | EXECUTE) === 0,
     free: unmap,
-    // Shuffled rows would otherwise each miss the TLB.
-    preferHugePages: isLinux ? (address, bytes) => advise(address, bytes, HUGE_PAGES) : undefined,
   };
 }
 
