@@ -120,8 +120,8 @@ function elementwise(
     shape.rows === 1 ? 0 : shape.columns,
     shape.columns === 1 ? 0 : 1,
   ]);
+  const [[aRow, aColumn], [bRow, bColumn] = [0, 0], [cRow, cColumn] = [0, 0]] = strides;
   return (batchRows) => {
-    const [[aRow, aColumn], [bRow, bColumn] = [0, 0], [cRow, cColumn] = [0, 0]] = strides;
     for (let row = 0, at = 0, rows = rowsOf(value, batchRows); row < rows; row++) {
       for (let column = 0; column < columns; column++, at++) {
         const x = a[row * aRow + column * aColumn];

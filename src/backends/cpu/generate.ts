@@ -13,7 +13,7 @@ import { IrModule } from './ir/module.js';
 import { variantsOf } from './kernel-variants.js';
 import { times } from './loops.js';
 import { operandsOf } from './matmul/variant.js';
-import { Arena, type Layout, PANEL } from './memory/arena.js';
+import { Arena, type Layout } from './memory/arena.js';
 import { layOut } from './memory/layouts.js';
 import { defineDispatch } from './phase-table.js';
 import type { Target } from './targets/target.js';
@@ -60,14 +60,17 @@ export interface Generated {
 
 /** A thread has to take about 10 microseconds of each step to be worth its barriers. */
 const MIN_COST_PER_THREAD = 40_000;
+/** From here a second thread sometimes gains, so it is worth a try where an autotuner can drop it. */
+const MIN_COST_TO_TRY = 30_000;
+/** In prediction. The fewer, the shorter the wait for the last share of a batch. */
+const SHARE_ROWS = 32;
 
 /** A step's cycles, were every matmul dense, and the threads that it is worth. */
 export function sizeGroup(plan: Plan, specification: Specification): { work: number; threads: number } {
-  const work = roughCost(specification.target, plan, specification.capacity);
-  return {
-    work,
-    threads: Math.max(1, Math.min(specification.threads, Math.floor(work / MIN_COST_PER_THREAD))),
-  };
+  const { target, capacity, threads, variants } = specification;
+  const work = roughCost(target, plan, capacity);
+  const tried = work > MIN_COST_TO_TRY && variants.threadAutotuner ? 2 : 1;
+  return { work, threads: Math.min(threads, Math.max(tried, Math.floor(work / MIN_COST_PER_THREAD))) };
 }
 
 export function generate(plan: Plan, specification: Specification): Generated {
@@ -123,7 +126,7 @@ export function generate(plan: Plan, specification: Specification): Generated {
 
   // With no weights to keep in a thread's cache, shares can be small, and go to whoever is free.
   const feedsAhead = threads > 1 && !resident && !weightsChange;
-  const shares = feedsAhead ? Math.max(threads, Math.floor(capacity / PANEL)) : threads;
+  const shares = feedsAhead ? Math.max(threads, Math.floor(capacity / SHARE_ROWS)) : threads;
   const group = allocateGroup(
     arena,
     threads,

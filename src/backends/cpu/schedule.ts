@@ -1,4 +1,4 @@
-import type { Conditions, KernelVariant, ParallelTask, Resource } from './task.js';
+import { type Conditions, type KernelVariant, type ParallelTask, type Resource, ROW_GRAIN } from './task.js';
 
 /** Tasks that need no barrier between them. */
 export interface Phase {
@@ -81,7 +81,8 @@ export function schedule(tasks: readonly ParallelTask[], conditions: Conditions)
   }
   return groups.map((group) => {
     const cost = costOf(group, conditions);
-    return { tasks: group, cost, shared: cost >= MIN_SHARED_COST };
+    const divides = conditions.batchRows > ROW_GRAIN || group.some(({ byRows }) => !byRows);
+    return { tasks: group, cost, shared: divides && cost >= MIN_SHARED_COST };
   });
 }
 

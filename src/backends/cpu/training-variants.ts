@@ -1,12 +1,12 @@
 import type { Tensor } from '../../graph/tensor.js';
 import { cscWriter } from '../sparse-batch.js';
-import { capacityOf } from './context.js';
 import { prefersDots } from './costs.js';
 import { type Storage, storageOf } from './input/feed.js';
 import { SPARSE_FORMAT } from './input/sparse-index.js';
 import { blockSparseMatmul } from './matmul/block-sparse.js';
 import { denseMatmul } from './matmul/dense.js';
 import { dotsMatmul } from './matmul/dots.js';
+import { outerProducts } from './matmul/outer-products.js';
 import { splitCount, splitK } from './matmul/split-k.js';
 import { swapped } from './matmul/swapped.js';
 import { type MatmulVariant, type Operands, operandsOf } from './matmul/variant.js';
@@ -43,9 +43,9 @@ export const TRAINING_VARIANTS: VariantSet = {
     if (!transposed) return denseAndSparse(context, direct);
     const split = (inner: MatmulVariant): MatmulVariant =>
       splitK(context, inner, splitCount(context, matmul));
-    // A column sum is all ones on the left, and an outer product of single rows is all epilogue.
-    if (left.columns === 1 || capacityOf(context, left.rows) === 1)
-      return [split(denseMatmul(context, direct))];
+    const inline = outerProducts(context, direct);
+    // A column sum is all ones on the left, so it has no zeros to skip.
+    if (inline || left.columns === 1) return [{ ...split(denseMatmul(context, direct)), inline }];
     const other = { left: right, right: left, transposed };
     const others = [...denseAndSparse(context, other), ...blockSparse(other)];
     return [

@@ -5,7 +5,7 @@ import type { Context } from '../context.js';
 import type { FunctionBuilder, IrFunction, Local } from '../ir/function.js';
 import { at, load } from '../ir/memory.js';
 import type { Body } from '../ir/module.js';
-import { f32, type IntLike, int, type Vec } from '../ir/values.js';
+import { f32, type Int, type IntLike, int, type Vec } from '../ir/values.js';
 import { times } from '../loops.js';
 import { FLOAT, PANEL_BYTES } from '../memory/arena.js';
 import { cellEmitter } from './cells.js';
@@ -22,27 +22,37 @@ interface Accumulator {
   readonly total: Local<Vec>;
 }
 
+/** Is run at the start of each row, and gives the kernel's matmul at any column of it. */
+export type InlineSource = (fn: FunctionBuilder, row: Int) => (column: IntLike) => Vec;
+
 /**
  * A kernel's elementwise part, as `(firstRow, endRow, firstColumn, endColumn, block)` with columns in bytes.
- * `block` holds that part of the kernel's matmul, if it has one. Reductions need whole rows.
+ * `block` holds that part of the kernel's matmul, if it has one that is not `inline`. Reductions need whole rows.
  */
-export function mapFunction(context: Context, kernel: Kernel, name: string): IrFunction {
+export function mapFunction(
+  context: Context,
+  kernel: Kernel,
+  name: string,
+  inline?: InlineSource,
+): IrFunction {
   const { columns } = kernel.shape;
   const body: Body = (fn, firstRow, endRow, firstColumn, endColumn, block) => {
     const step = fn.lanes * FLOAT;
     const [width, whole] = [columns * FLOAT, Math.floor(columns / fn.lanes) * step];
     const math = new VectorMath(context.arena, fn);
     block.set(block.sub(firstColumn));
+    const fromBlock = (column: IntLike): Vec =>
+      load.vector(typeof column === 'number' ? at(block, column) : at(block.add(column)));
     fn.for(firstRow, endRow, 1, (rowNumber) => {
       const row = new Row(context, fn, math, rowNumber);
       const accumulators = kernel.reductions.map((reduction) => accumulator(fn, math, reduction));
+      const sourceAt = inline?.(fn, rowNumber) ?? fromBlock;
 
       const emitCells = (column: IntLike, count = fn.lanes): void => {
         const cells = row.cells(column);
-        const fromBlock = typeof column === 'number' ? at(block, column) : at(block.add(column));
         const vectorOf = cellEmitter(kernel, math, {
           ...cells,
-          load: (value) => (value === kernel.source ? fn.let(load.vector(fromBlock)) : cells.load(value)),
+          load: (value) => (value === kernel.source ? fn.let(sourceAt(column)) : cells.load(value)),
         });
         const padded = (value: Vec, padding = 0): Vec => math.padded(value, count, padding);
         for (const { reduction, identity, combine, total } of accumulators)

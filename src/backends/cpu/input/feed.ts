@@ -54,13 +54,17 @@ export function feedDense(heap: Heap, feed: DenseFeed, turn: number, batch: Batc
     target.set(isAll ? matrix.values : matrix.values.subarray(from, from + batch.rows * columns), start);
     return;
   }
-  const touched = isSparse(matrix) ? 0 : columns;
-  for (let at = 0; at < batch.rows; at++) {
-    const row = sourceRow(batch, at);
-    const to = start + at * columns;
-    // A copy into shared memory goes word by word, and would wait for main memory at each cache line.
-    for (let column = 0; column < touched; column += CACHE_LINE / FLOAT)
-      target[to] = matrix.values[row * columns + column];
-    copyRow(matrix, row, target, to);
+  if (!isSparse(matrix)) {
+    // Reading the ends of every row first lets their waits for main memory overlap. For one column, that is the copy.
+    const { values } = matrix;
+    const reach = Math.min(columns, (3 * CACHE_LINE) / FLOAT);
+    for (let at = 0; at < batch.rows; at++) {
+      const from = sourceRow(batch, at) * columns;
+      for (let column = 0; column < reach; column += CACHE_LINE / FLOAT)
+        target[start + at] = values[from + column];
+      target[start + at] = values[from + columns - 1];
+    }
+    if (columns === 1) return;
   }
+  for (let at = 0; at < batch.rows; at++) copyRow(matrix, sourceRow(batch, at), target, start + at * columns);
 }

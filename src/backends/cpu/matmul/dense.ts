@@ -82,6 +82,8 @@ function tile(
     at(block, Math.floor(cell / vectors) * PANEL_BYTES + (cell % vectors) * vectorBytes),
   );
   const sums = openSums(fn, cells, shape.hasParts ? start : undefined);
+  // The rows of the next tile down, which may be in another core's cache.
+  const next = hints && rows > 1 && shape.termBytes === FLOAT && fn.let(left.add(rows * shape.rowBytes));
   const end = fn.let(right.add(k.mul(shape.rightRowBytes)));
   fn.doWhile(() => {
     // Each factor is loaded when it is first needed, so a single row keeps none of the right side in registers.
@@ -97,6 +99,10 @@ function tile(
     }
     for (let line = 0; hints && rows > 1 && line < vectors * vectorBytes; line += CACHE_LINE)
       fn.prefetch(at(right, TERMS_AHEAD * shape.rightRowBytes + line));
+    if (next) {
+      fn.prefetch(at(next));
+      next.set(next.add(rows * FLOAT));
+    }
     left.set(left.add(shape.termBytes));
     right.set(right.add(shape.rightRowBytes));
   }, right.differs(end));

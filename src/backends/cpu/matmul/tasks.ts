@@ -16,16 +16,22 @@ export function matmulTasks(
   name: string,
   variant: MatmulVariant,
 ): KernelVariant {
-  const { operands, skips, bytes, pieceOf, partials } = variant;
-  const epilogue = mapFunction(context, kernel, `${name} epilogue`);
+  const { operands, skips, bytes, pieceOf, partials, inline } = variant;
   const byRows = splitsByRows(context, kernel.source as Tensor);
   const title = `${name} skipping ${skips?.blockSize ?? 0}${pieceOf ? ' swapped' : ''}`;
   const run = context.module.define(title, (fn, share, shares, scratch) => {
     const range = { firstK: int(0), k: rowCount(context, operands.right), workspace: scratch.add(WORKSPACE) };
     const division = { shape: kernel.shape, byRows, share, shares };
     forPieces(context, fn, variant, division, range, ({ row, rows, column, bytes: width }, fill) => {
-      fill(scratch);
-      fn.call(epilogue, row, row.add(rows), column, column.add(width), scratch);
+      const cells = [row, row.add(rows), column, column.add(width), scratch];
+      const throughBlock = (): void => {
+        fill(scratch);
+        fn.call(mapFunction(context, kernel, `${name} epilogue`), ...cells);
+      };
+      const fused = (): void => fn.call(mapFunction(context, kernel, `${name} fused`, inline), ...cells);
+      if (!inline) throughBlock();
+      else if (context.capacity === 1) fused();
+      else fn.if(range.k.equals(context.capacity), fused, throughBlock);
     });
   });
   const task: ParallelTask = {

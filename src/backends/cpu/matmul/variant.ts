@@ -6,6 +6,7 @@ import { type OpWith, opOf } from '../../../plan/roles.js';
 import type { Block } from '../blocks.js';
 import type { ByteRows } from '../context.js';
 import type { MatmulSize } from '../costs.js';
+import type { InlineSource } from '../elementwise/map.js';
 import type { FunctionBuilder, Local } from '../ir/function.js';
 import { type Address, load } from '../ir/memory.js';
 import { type Int, type Vec, vec } from '../ir/values.js';
@@ -49,6 +50,8 @@ export interface MatmulVariant {
   readonly workspaceBytes?: number;
   /** A task that multiplies, and leaves only partial sums to be added up here. */
   readonly partials?: ParallelTask;
+  /** What the epilogue does in place of `emit` when the batch is full. */
+  readonly inline?: InlineSource;
   /** Where a block lies in its own result, if that is the transpose of the kernel's. */
   pieceOf?(fn: FunctionBuilder, block: Block): Pick<Piece, 'row' | 'rows' | 'column'>;
   /** Work that serves all the panels that these rows meet. */

@@ -5,7 +5,7 @@
 import type { Context } from '../context.js';
 import type { IrFunction } from '../ir/function.js';
 import { type Address, at, atomic, load } from '../ir/memory.js';
-import type { Int } from '../ir/values.js';
+import { type Int, int } from '../ir/values.js';
 import { type Arena, CACHE_LINE } from '../memory/arena.js';
 
 /** The addresses of the words by which a group of threads works together. Thread 0 is the leader. */
@@ -73,15 +73,11 @@ export function defineBarrier(
   const stateOf = (share: Int): Address => at(share.mul(STATE_BYTES), group.states);
 
   const claimShares = module.define('claim shares', (fn, thread, current) => {
-    const others = group.shares - 1;
+    const [others, spacing] = [group.shares - 1, Math.floor(group.shares / group.threads)];
     fn.for(0, others, 1, (turn) => {
-      const share = fn.let(
-        thread
-          .add(others - 1)
-          .add(turn)
-          .rem(others)
-          .add(1),
-      );
+      // The leader goes down from the last share and workers go up, so that a share tends to stay with one core.
+      const share = fn.let(int(others).sub(turn));
+      fn.if(thread, () => share.set(thread.sub(1).mul(spacing).add(turn).rem(others).add(1)));
       const [free, claimed] = [current.sub(2), current.sub(1)];
       fn.if(atomic.load(stateOf(share)).equals(free), () => {
         fn.if(atomic.compareExchange(stateOf(share), free, claimed).equals(free), () => {
