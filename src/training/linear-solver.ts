@@ -64,10 +64,8 @@ export class LinearSolver {
     const { x } = this.data;
     // Each batch touches every weight, which only a long one repays if its rows are sparse.
     const rowWidth = this.output.columns + (isSparse(x) ? 0 : x.columns);
-    this.#batchSize = Math.max(
-      64,
-      Math.min(2 ** 14, Math.floor((isSparse(x) ? 2 ** 20 : 2 ** 17) / rowWidth)),
-    );
+    const longest = Math.max(64, Math.min(2 ** 14, Math.floor(2 ** (isSparse(x) ? 20 : 19) / rowWidth)));
+    this.#batchSize = Math.ceil(x.rows / Math.ceil(x.rows / longest));
     this.#search = new Lbfgs(
       (point, gradient) => this.#objective(point, gradient),
       (x.columns + 1) * this.output.columns,

@@ -3,9 +3,7 @@ import type { Tensor } from '../../graph/tensor.js';
 import { type Context, paddedWidth, rowCount } from './context.js';
 import type { FunctionBuilder } from './ir/function.js';
 import { type Int, int } from './ir/values.js';
-import { shareOf } from './loops.js';
 import { PANEL, PANEL_BYTES } from './memory/arena.js';
-import { ROW_GRAIN } from './task.js';
 
 export const BLOCK_BYTES = PANEL * PANEL_BYTES;
 /** Each thread's scratch starts with a block and its transpose. A task's own workspace follows. */
@@ -21,7 +19,8 @@ export interface Block {
 
 export interface Division {
   readonly shape: Shape;
-  readonly byRows: boolean;
+  /** The first and the end of the share's rows, if it takes rows of the batch. */
+  readonly ownRows?: readonly Int[];
   /** Whether blocks of the same rows follow each other, rather than those of a panel. */
   readonly rowsFirst?: boolean;
   readonly share: Int;
@@ -38,26 +37,31 @@ export function forBlocks(
   division: Division,
   body: (block: Block) => void,
 ): void {
-  const { shape, byRows, share, shares } = division;
+  const { shape, ownRows, share, shares } = division;
   const width = paddedWidth(context, shape.columns);
-  const count = fn.let(rowCount(context, shape));
-  const [firstRow, endRow] = byRows ? shareOf(fn, count, share, shares, ROW_GRAIN) : [int(0), count];
+  const [firstRow, endRow] = ownRows ?? [int(0), fn.let(rowCount(context, shape))];
   // Edge blocks are smaller, so shares are cut by area. A block belongs where its middle falls.
-  const area = fn.let(count.mul(width / 16));
-  const portion = fn.let(area.div(shares).add(1));
-  const eachColumn = (visit: (column: Int) => void): void => fn.for(0, width, PANEL_BYTES, visit);
+  const portion = ownRows
+    ? undefined
+    : fn.let(
+        endRow
+          .mul(width / 16)
+          .div(shares)
+          .add(1),
+      );
+  const eachColumn = (visit: (column: Int) => void): void =>
+    width <= PANEL_BYTES ? visit(int(0)) : fn.for(0, width, PANEL_BYTES, visit);
   const eachRow = (visit: (row: Int) => void): void => fn.for(firstRow, endRow, PANEL, visit);
   const visit = (row: Int, column: Int): void => {
-    const bytes = fn.let(fn.let(int(width).sub(column)).min(PANEL_BYTES));
+    const bytes = width <= PANEL_BYTES ? int(width) : fn.let(fn.let(int(width).sub(column)).min(PANEL_BYTES));
     const rows = fn.let(fn.let(endRow.sub(row)).min(PANEL));
     const block = { row, rows, column, bytes };
-
     const middle = column
       .shr(4)
-      .mul(count)
+      .mul(endRow)
       .add(rows.shr(1).add(row).mul(bytes.shr(4)));
-    if (byRows) body(block);
-    else fn.if(middle.sub(portion.mul(share)).below(portion), () => body(block));
+    if (portion) fn.if(middle.sub(portion.mul(share)).below(portion), () => body(block));
+    else body(block);
   };
   if (division.rowsFirst) eachRow((row) => eachColumn((column) => visit(row, column)));
   else eachColumn((column) => eachRow((row) => visit(row, column)));

@@ -1,5 +1,6 @@
 import { BATCH, type Shape } from '../../graph/primitives.js';
 import type { Tensor } from '../../graph/tensor.js';
+import type { InputMatrices } from '../backend.js';
 import { at, load } from './ir/memory.js';
 import type { IrModule } from './ir/module.js';
 import { type Int, int } from './ir/values.js';
@@ -27,6 +28,8 @@ export interface Context extends TargetFeatures {
   readonly capacity: number;
   /** False in prediction, where every thread can keep all of the weights in its cache. */
   readonly weightsChange: boolean;
+  /** The data that every batch is drawn from, if that is known. */
+  readonly resident?: InputMatrices;
   readonly module: IrModule;
   readonly arena: Arena;
   /** The address of the current batch's row count. */

@@ -33,10 +33,10 @@ const CYCLES_PER_VECTOR: Record<OpWith<'cell'>, number> = {
   take: 12,
 };
 
-export function mapCost({ lanes }: TargetFeatures, kernel: Kernel, batchRows: number): number {
+export function mapCost({ lanes }: TargetFeatures, kernel: Kernel): (batchRows: number) => number {
   const work = [...kernel.computed].reduce((sum, value) => sum + CYCLES_PER_VECTOR[opOf(value, 'cell')], 0);
   const perRow = Math.ceil(kernel.shape.columns / lanes) * (work + kernel.stores.length);
-  return rowsOf(kernel.shape, batchRows) * (perRow + 4 + 4 * kernel.reductions.length);
+  return (batchRows) => rowsOf(kernel.shape, batchRows) * (perRow + 4 + 4 * kernel.reductions.length);
 }
 
 export function transposeCost(cells: number): number {
@@ -87,7 +87,7 @@ export function roughCost(target: TargetFeatures, { kernels }: Plan, batchRows: 
     const { source, shape } = kernel;
     const k = source && isMatmul(source) ? kOf(source, batchRows) : 0;
     const size = { m: rowsOf(shape, batchRows), k, n: shape.columns };
-    return sum + denseCost(target, size) + mapCost(target, kernel, batchRows);
+    return sum + denseCost(target, size) + mapCost(target, kernel)(batchRows);
   }, 0);
 }
 

@@ -89,6 +89,7 @@ export function generate(plan: Plan, specification: Specification): Generated {
     ...target,
     capacity,
     weightsChange,
+    resident,
     module: new IrModule(target.lanes),
     arena,
     batchRows: arena.allocate(4),
@@ -133,7 +134,7 @@ export function generate(plan: Plan, specification: Specification): Generated {
     shares,
     WORKSPACE + Math.max(...tasks.map(({ workspaceBytes = 0 }) => workspaceBytes)),
   );
-  const runShare = defineDispatch(context.module, tasks);
+  const runShare = defineDispatch(context, tasks);
   context.module.export('alone', (fn, phase) => fn.call(runShare, phase, 0, 1, group.scratch));
   const isFed = !resident || sparseFeeds.length > 0;
   if (threads > 1) defineBarrier(context, group, runShare, isFed);

@@ -3,12 +3,13 @@ import type { Tensor } from '../../graph/tensor.js';
 import { type Kernel, readsOf, writesOf } from '../../plan/plan.js';
 import { isMatmul } from '../../plan/roles.js';
 import { forBlocks } from './blocks.js';
-import { type Context, paddedWidth, rowCount } from './context.js';
+import { type Context, paddedWidth } from './context.js';
 import { mapCost, transposeCost } from './costs.js';
 import { mapFunction } from './elementwise/map.js';
 import { preloadRows } from './input/rows.js';
 import type { SparseIndex } from './input/sparse-index.js';
-import { int } from './ir/values.js';
+import type { FunctionBuilder } from './ir/function.js';
+import { type Int, int } from './ir/values.js';
 import { shareOf } from './loops.js';
 import { indexedMatmul } from './matmul/sparse.js';
 import { matmulTasks } from './matmul/tasks.js';
@@ -31,7 +32,9 @@ export function variantsOf(
     const matmuls = index
       ? [indexedMatmul(context, operandsOf(source), index)]
       : variants.matmuls(context, source);
-    return matmuls.map((matmul) => matmulTasks(context, kernel, name, matmul));
+    return (variants.viable?.(context, matmuls) ?? matmuls).map((matmul) =>
+      matmulTasks(context, kernel, name, matmul),
+    );
   }
   const task = source ? transposeTask(context, source, name) : mapTask(context, kernel, name);
   const writes = writesOf(kernel).flatMap((buffer) => [buffer, context.overwritten.get(buffer) ?? []].flat());
@@ -43,15 +46,22 @@ type Work = Omit<ParallelTask, 'reads' | 'writes'>;
 function mapTask(context: Context, kernel: Kernel, name: string): Work {
   const { shape } = kernel;
   const map = mapFunction(context, kernel, `${name} map`);
-  const run = context.module.define(name, (fn, share, shares, scratch) => {
-    const rows = shareOf(fn, rowCount(context, shape), share, shares, ROW_GRAIN);
+  const call = (fn: FunctionBuilder, ...rows: Int[]): void => {
     for (const value of readsOf(kernel)) preloadRows(context, fn, value, rows);
-    fn.call(map, ...rows, 0, paddedWidth(context, shape.columns), scratch);
-  });
+    fn.call(map, ...rows, 0, paddedWidth(context, shape.columns), 0);
+  };
+  const run = context.module.define(
+    name,
+    shape.rows === BATCH
+      ? (fn, firstRow, endRow) => call(fn, firstRow, endRow)
+      : (fn, _firstRow, _endRow, share, shares) =>
+          call(fn, ...shareOf(fn, int(shape.rows), share, shares, ROW_GRAIN)),
+  );
+  const cost = mapCost(context, kernel);
   return {
     run,
     byRows: shape.rows === BATCH,
-    cost: ({ batchRows }) => mapCost(context, kernel, batchRows),
+    cost: ({ batchRows }) => cost(batchRows),
   };
 }
 
@@ -59,8 +69,8 @@ function transposeTask(context: Context, result: Tensor, name: string): Work {
   const [shape] = result.operands;
   const [source, target] = [shape, result].map(context.layoutOf);
   const transpose = transposeBlock(context, source.rowBytes, target.rowBytes);
-  const run = context.module.define(`${name} transpose`, (fn, share, shares, _scratch) => {
-    forBlocks(context, fn, { shape, byRows: false, share, shares }, ({ row, rows, column }) => {
+  const run = context.module.define(`${name} transpose`, (fn, _firstRow, _endRow, share, shares) => {
+    forBlocks(context, fn, { shape, share, shares }, ({ row, rows, column }) => {
       const from = row.mul(source.rowBytes).add(columnOffset(source, column)).add(source.address);
       const to = column
         .shr(2)

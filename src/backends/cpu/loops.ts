@@ -1,7 +1,7 @@
 // Ways to divide and unroll loops, which all kernel generators share.
 
 import type { FunctionBuilder } from './ir/function.js';
-import type { Int } from './ir/values.js';
+import { type Int, int } from './ir/values.js';
 import type { TargetFeatures } from './targets/target.js';
 
 export function times<T>(count: number, make: (index: number) => T): T[] {
@@ -36,7 +36,7 @@ export function forStrips(
   let start = 0;
   for (const width of new Set(widths)) {
     const end = start + width * widths.filter((each) => each === width).length;
-    if (end - start === width) body(fn.let(start), width);
+    if (end - start === width) body(int(start), width);
     else fn.for(start, end, width, (position) => body(position, width));
     start = end;
   }

@@ -20,7 +20,7 @@ export interface Conditions {
 
 /** Work that splits into any number of independent shares. */
 export interface ParallelTask {
-  /** `(share, shares, scratch)` */
+  /** `(firstRow, endRow, share, shares, scratch)`, or as many of these as it needs. The rows are the share's of the batch. */
   readonly run: IrFunction;
   readonly reads: ReadonlySet<Resource>;
   readonly writes: readonly Resource[];

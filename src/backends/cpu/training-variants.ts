@@ -1,6 +1,7 @@
 import type { Tensor } from '../../graph/tensor.js';
 import { cscWriter } from '../sparse-batch.js';
 import { prefersDots } from './costs.js';
+import { viable } from './density.js';
 import { type Storage, storageOf } from './input/feed.js';
 import { SPARSE_FORMAT } from './input/sparse-index.js';
 import { blockSparseMatmul } from './matmul/block-sparse.js';
@@ -27,6 +28,8 @@ export const TRAINING_VARIANTS: VariantSet = {
       const isBytes = [left, ...left.operands].some((value) => isStoredAs('bytes', value));
       return !isStoredAs('sparse', left) && prefersDots(target, matmul, rows, isBytes);
     },
+
+  viable,
 
   writeCsc: /* @__PURE__ */ cscWriter(SPARSE_FORMAT),
 

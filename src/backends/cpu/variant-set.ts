@@ -12,8 +12,10 @@ import type { ThreadAutotuner } from './threads/autotuner.js';
 /** The ways to go quicker that a backend knows. A page that only predicts is spared those that serve training. */
 export interface VariantSet {
   dotsPreference?(target: TargetFeatures, batch: Batch): DotsPreference;
-  /** The first assumes nothing about the data. */
+  /** Each gives the same results on any data. */
   matmuls(context: Context, matmul: Tensor): MatmulVariant[];
+  /** Those of them that are worth generating. Without it, all are. */
+  viable?(context: Context, matmuls: readonly MatmulVariant[]): MatmulVariant[];
   /** Without it, a sparse input is made dense if a matmul transposes it. */
   writeCsc?: SparseWriter;
   /** An autotuner, if a step of about this many cycles may be quicker on one thread. */

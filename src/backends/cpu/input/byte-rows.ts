@@ -1,9 +1,9 @@
 import type { Tensor } from '../../../graph/tensor.js';
-import { type ByteRows, type Context, rowCount } from '../context.js';
+import type { ByteRows, Context } from '../context.js';
 import { at, load } from '../ir/memory.js';
-import { shareOf, times } from '../loops.js';
+import { times } from '../loops.js';
 import { FLOAT } from '../memory/arena.js';
-import { type ParallelTask, ROW_GRAIN } from '../task.js';
+import type { ParallelTask } from '../task.js';
 import { inputRowStart, preloadRows, ROWS_AHEAD } from './rows.js';
 
 /** A stand-in for `value`, if that is an input of bytes, as it is or times a number. */
@@ -14,10 +14,9 @@ export function byteRows(context: Context, value: Tensor): ByteRows | undefined 
   const scale = Math.fround(factorOf(value));
   if (source?.bytesPerValue !== 1 || !Number.isFinite(scale)) return undefined;
   const layout = arena.matrix(context.capacity, Math.ceil(input.columns / FLOAT), context.lanes, false);
-  const run = context.module.define(`gather ${layout.address}`, (fn, share, shares, _scratch) => {
-    const rows = shareOf(fn, rowCount(context, input), share, shares, ROW_GRAIN);
-    preloadRows(context, fn, input, rows);
-    fn.for(...rows, 1, (row) => {
+  const run = context.module.define(`gather ${layout.address}`, (fn, firstRow, endRow) => {
+    preloadRows(context, fn, input, [firstRow, endRow]);
+    fn.for(firstRow, endRow, 1, (row) => {
       const [from, ahead] = [row, row.add(ROWS_AHEAD)].map((each) =>
         fn.let(inputRowStart(context, input, source, each)),
       );

@@ -41,7 +41,8 @@ export class Int extends Value {
   readonly type = 'int';
 
   add(other: IntLike): Int {
-    return other === 0 ? this : this.#with('add', other);
+    if (other === 0 || isZero(other)) return this;
+    return isZero(this) ? int(other) : this.#with('add', other);
   }
 
   sub(other: IntLike): Int {
@@ -49,7 +50,7 @@ export class Int extends Value {
   }
 
   mul(other: IntLike): Int {
-    return other === 1 ? this : this.#with('mul', other);
+    return other === 1 || isZero(this) ? this : this.#with('mul', other);
   }
 
   div(other: IntLike): Int {
@@ -69,7 +70,7 @@ export class Int extends Value {
   }
 
   shr(bits: number): Int {
-    return this.#with('shr', bits);
+    return isZero(this) ? this : this.#with('shr', bits);
   }
 
   /** Like the other comparisons, it gives 1 or 0. */
@@ -88,6 +89,10 @@ export class Int extends Value {
   #with(op: IntOp, other: IntLike): Int {
     return new Int(op, [this, int(other)]);
   }
+}
+
+function isZero(value: IntLike): boolean {
+  return typeof value !== 'number' && value.op === 'constant' && value.immediates[0] === 0;
 }
 
 export function int(value: IntLike): Int {

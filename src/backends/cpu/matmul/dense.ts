@@ -37,8 +37,8 @@ export function denseMatmul(context: Context, operands: Operands): MatmulVariant
     emit: (fn, { row, rows, column, columns, target, firstK, k }) => {
       const shape = { ...strides, vectors: Math.ceil(columns / context.lanes), hasParts: largest.k > part };
       const block = denseBlock(context, shape, tileHeights(context, largest.m, shape.vectors, transposed));
-      forParts(fn, k, part, (start, count) => {
-        const term = fn.let(start.add(firstK));
+      forParts(fn, k, shape.hasParts ? part : undefined, (start, count) => {
+        const term = start.add(firstK);
         const from = row.mul(rowBytes).add(term.mul(termBytes)).add(left.address);
         const panel = columnOffset(right, column).add(term.mul(right.rowBytes)).add(right.address);
         fn.call(block, from, panel, target, rows, count, start);

@@ -40,7 +40,8 @@ export function maskedMatmul(context: Context, operands: Operands): MatmulVarian
   const [left, right] = [bytes ?? context.layoutOf(operands.left), context.layoutOf(operands.right)];
   const termBytes = bytes ? 1 : FLOAT;
   const maxK = roundUp(capacityOf(context, operands.right.rows), MASK_TERMS);
-  const segment = transposed ? SEGMENT.transposed : SEGMENT.plain;
+  const longest = transposed ? SEGMENT.transposed : SEGMENT.plain;
+  const segment = maxK > longest ? longest : undefined;
   const masksBytes = maxK * MASK_BYTES;
   // Columns are turned into rows first, since values that lie far apart would crowd the cache.
   const rowBytes = transposed ? maxK * termBytes + CACHE_LINE : left.rowBytes;
@@ -94,7 +95,7 @@ export function maskedMatmul(context: Context, operands: Operands): MatmulVarian
     emit: (fn, piece) => {
       const { row, rows, column, columns, target, workspace, firstK, k } = piece;
       if (columns === denseWidth) return dense.emit(fn, piece);
-      const block = sparseBlock(context, terms, columns, maxK > segment);
+      const block = sparseBlock(context, terms, columns, !!segment);
       forParts(fn, k, segment, (start, count) =>
         fn.call(
           block,

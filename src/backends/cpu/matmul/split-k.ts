@@ -4,6 +4,7 @@ import { WORKSPACE } from '../blocks.js';
 import { type Context, paddedWidth, rowCount } from '../context.js';
 import type { IrFunction } from '../ir/function.js';
 import { at, load } from '../ir/memory.js';
+import type { Body } from '../ir/module.js';
 import { f32, type Int, type Vec } from '../ir/values.js';
 import { columnOffset, FLOAT, PANEL_BYTES, roundUp } from '../memory/arena.js';
 import { forPieces, readsOfVariant } from './tasks.js';
@@ -35,7 +36,7 @@ export function splitK(context: Context, inner: MatmulVariant, splits: number): 
   const blockAt = (row: Int, column: Int): Int =>
     row.mul(PANEL_BYTES).add(columnOffset(layout, column)).add(layout.address);
 
-  const run = context.module.define(`split-K ${layout.address}`, (fn, share, shares, scratch) => {
+  const multiply: Body = (fn, _firstRow, _endRow, share, shares, scratch) => {
     const k = rowCount(context, operands.right);
     // Each split is cut into as many parts as there are shares, and a share takes neighbouring parts.
     fn.for(share.mul(splits), share.add(1).mul(splits), 1, (part) => {
@@ -44,7 +45,6 @@ export function splitK(context: Context, inner: MatmulVariant, splits: number): 
       const range = { firstK, k: fn.let(k.sub(firstK).min(splitRows)), workspace: scratch.add(WORKSPACE) };
       const division = {
         shape: { rows: m, columns: n },
-        byRows: false,
         share: fn.let(part.rem(shares)),
         shares,
       };
@@ -54,15 +54,21 @@ export function splitK(context: Context, inner: MatmulVariant, splits: number): 
         ),
       );
     });
-  });
+  };
 
-  const reads = new Set(readsOfVariant(inner));
   return {
     operands,
     skips,
     bytes,
-    partials: { run, reads, writes: [layout], byRows: false, workspaceBytes, cost },
-    cost: () => (splits * m * n) / context.lanes,
+    partials: () => ({
+      run: context.module.define(`split-K ${layout.address}`, multiply),
+      reads: new Set(readsOfVariant(inner)),
+      writes: [layout],
+      byRows: false,
+      workspaceBytes,
+      cost,
+    }),
+    cost: (conditions) => cost(conditions) + (splits * m * n) / context.lanes,
     emit: (fn, { row, rows, column, columns, target, k }) => {
       const sum = blockSum(context, splitBytes, columns);
       fn.call(sum, blockAt(row, column), target, rows, k.add(splitRows - 1).div(splitRows));

@@ -16,12 +16,13 @@ export function matmulTasks(
   name: string,
   variant: MatmulVariant,
 ): KernelVariant {
-  const { operands, skips, bytes, pieceOf, partials, inline } = variant;
+  const { operands, skips, bytes, pieceOf, inline } = variant;
+  const [partials, epilogueCost] = [variant.partials?.(), mapCost(context, kernel)];
   const byRows = splitsByRows(context, kernel.source as Tensor);
   const title = `${name} skipping ${skips?.blockSize ?? 0}${pieceOf ? ' swapped' : ''}`;
-  const run = context.module.define(title, (fn, share, shares, scratch) => {
+  const run = context.module.define(title, (fn, firstRow, endRow, share, shares, scratch) => {
     const range = { firstK: int(0), k: rowCount(context, operands.right), workspace: scratch.add(WORKSPACE) };
-    const division = { shape: kernel.shape, byRows, share, shares };
+    const division = { shape: kernel.shape, ownRows: byRows ? [firstRow, endRow] : undefined, share, shares };
     forPieces(context, fn, variant, division, range, ({ row, rows, column, bytes: width }, fill) => {
       const cells = [row, row.add(rows), column, column.add(width), scratch];
       const throughBlock = (): void => {
@@ -41,7 +42,8 @@ export function matmulTasks(
     skips,
     workspaceBytes: variant.workspaceBytes,
     byRows,
-    cost: (conditions) => variant.cost(conditions) + mapCost(context, kernel, conditions.batchRows),
+    cost: (conditions) =>
+      variant.cost(conditions) - (partials?.cost(conditions) ?? 0) + epilogueCost(conditions.batchRows),
   };
   return [bytes?.gather, partials, task].filter((each) => !!each);
 }
@@ -66,7 +68,7 @@ export function forPieces(
   forBlocks(context, fn, { ...division, rowsFirst: prepare && !pieceOf }, (block) => {
     const piece = { ...range, ...(pieceOf?.(fn, block) ?? block) };
     if (prepare) fn.if(prepared.differs(piece.row), () => prepare(fn, piece));
-    prepared.set(piece.row);
+    if (prepare) prepared.set(piece.row);
     body(block, (target) =>
       withWidth(fn, pieceOf ? shape.rows : shape.columns, piece.column, (columns) =>
         emit(fn, { ...piece, columns, target }),

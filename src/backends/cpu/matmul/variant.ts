@@ -9,7 +9,7 @@ import type { MatmulSize } from '../costs.js';
 import type { InlineSource } from '../elementwise/map.js';
 import type { FunctionBuilder, Local } from '../ir/function.js';
 import { type Address, load } from '../ir/memory.js';
-import { type Int, type Vec, vec } from '../ir/values.js';
+import { type Int, int, type Vec, vec } from '../ir/values.js';
 import type { Conditions, ParallelTask, Zeros } from '../task.js';
 
 /** A matmul as the kernels see it: single values of `left` times vectors of `right`. */
@@ -48,8 +48,8 @@ export interface MatmulVariant {
   /** What it reads in place of the operand whose zeros it skips. */
   readonly bytes?: ByteRows;
   readonly workspaceBytes?: number;
-  /** A task that multiplies, and leaves only partial sums to be added up here. */
-  readonly partials?: ParallelTask;
+  /** Generates a task that multiplies, and leaves only partial sums to be added up here. */
+  partials?(): ParallelTask;
   /** What the epilogue does in place of `emit` when the batch is full. */
   readonly inline?: InlineSource;
   /** Where a block lies in its own result, if that is the transpose of the kernel's. */
@@ -57,6 +57,7 @@ export interface MatmulVariant {
   /** Work that serves all the panels that these rows meet. */
   prepare?(fn: FunctionBuilder, range: RowRange): void;
   emit(fn: FunctionBuilder, piece: Piece): void;
+  /** With that of `partials`. */
   cost(conditions: Conditions): number;
 }
 
@@ -76,15 +77,15 @@ export function sizeOf({ left, right, transposed }: Operands, batchRows: number)
   return { m, k: rowsOf(right, batchRows), n: right.columns };
 }
 
-/** Runs `body` on `terms` of a matmul's terms, `part` at a time. */
+/** Runs `body` on `terms` of a matmul's terms: `part` at a time, or all at once if there is no `part`. */
 export function forParts(
   fn: FunctionBuilder,
   terms: Int,
-  part: number,
+  part: number | undefined,
   body: (start: Int, count: Int) => void,
 ): void {
-  const k = fn.let(terms);
-  fn.for(0, k, part, (start) => body(start, fn.let(k.sub(start)).min(part)));
+  if (!part) body(int(0), terms);
+  else fn.for(0, terms, part, (start) => body(start, fn.let(terms.sub(start)).min(part)));
 }
 
 /** Sums that start from zero or, unless `start` is 0, from what the earlier parts of K have left at `cells`. */
