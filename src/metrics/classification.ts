@@ -50,7 +50,8 @@ export function* evaluateClassification(
   let loss = 0;
   yield* forEachRow(batches, (values, at, row) => {
     const divisor = softmaxRow(values, at, columns, probabilities, 0);
-    const [choice, right] = [argmaxRow(values, at, columns), actual[row]];
+    const choice = argmaxRow(values, at, columns);
+    const right = actual[row];
     confusion[right][choice]++;
     predicted[choice]++;
     const bin = bins[Math.ceil(probabilities[choice] * CALIBRATION_BINS) - 1];

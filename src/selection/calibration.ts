@@ -104,6 +104,8 @@ interface Point {
 /** The loss, and its first and second derivatives by the scale (s) and the tilt (t). */
 type Slopes = Record<'loss' | 's' | 't' | 'ss' | 'st' | 'tt', number>;
 
+const NO_SUMS = { mass: 0, pd: 0, pq: 0, pdd: 0, pdq: 0, pqq: 0, yd: 0, yq: 0 };
+
 function slopesAt({ scale, tilt }: Point, task: Task, heldOut: HeldOut, baseline: readonly number[]): Slopes {
   const { logits, y, weights } = heldOut;
   const { rows, columns, values } = logits;
@@ -122,7 +124,8 @@ function slopesAt({ scale, tilt }: Point, task: Task, heldOut: HeldOut, baseline
   const addChoice = (d: Float64Array, q: ArrayLike<number>, right: number, weight: number): void => {
     let top = -Infinity;
     for (let at = 0; at < d.length; at++) top = Math.max(top, scale * d[at] + (1 + tilt) * q[at]);
-    let [mass, pd, pq, pdd, pdq, pqq, yd, yq] = [0, 0, 0, 0, 0, 0, 0, 0];
+    // Named, since taking a list apart costs more than the loop until the engine has optimised it.
+    let { mass, pd, pq, pdd, pdq, pqq, yd, yq } = NO_SUMS;
     for (let at = 0; at < d.length; at++) {
       const power = Math.exp(scale * d[at] + (1 + tilt) * q[at] - top);
       const label = (at === right ? 1 - smoothing : 0) + smoothing / d.length;

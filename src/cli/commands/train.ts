@@ -45,9 +45,10 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
   if (flags.checkpoint) await checkCheckpoint(flags.checkpoint, resume);
   const prelude = flags.quiet ? undefined : new PreludeView(notes);
   prelude?.status('reading');
-  const [data, { train }] = await Promise.all([
+  const [data, { train }, backend] = await Promise.all([
     readData(source, flags, from),
     import('../../fit/train.js'),
+    import('../../backends/choose.js').then(({ openBackend }) => openBackend(flags.backend)),
   ]).finally(() => prelude?.finish());
 
   prelude?.status('preparing');
@@ -56,6 +57,7 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
   const { checkpoint } = flags;
   const model = await train(data.train, {
     ...options,
+    backend,
     test: data.test,
     validationData: data.validation,
     from,

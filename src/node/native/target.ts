@@ -32,6 +32,7 @@ export function x64Targets(memory = new ExecutableMemory()): Map<InstructionSet,
   const sets = supportedSets((bytes) => memory.link(memory.load(bytes, { ask: 0 })).ask());
   const convention = process.platform === 'win32' ? 'windows' : 'systemV';
   const compile: Target['compile'] = (module, arena) => {
+    memory.preferHugePages(arena);
     const { bytes, entries } = emitModule(module, memory.addressOf(arena), convention);
     // The code holds the arena's address, so the arena must outlive it.
     const code = Object.defineProperty(memory.load(bytes, entries), 'arena', { value: arena });
