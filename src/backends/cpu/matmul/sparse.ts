@@ -15,8 +15,11 @@ import { denseMatmul } from './dense.js';
 import { transposeBlock } from './transpose.js';
 import { forParts, type MatmulVariant, type Operands, openSums, sizeOf, storeSums } from './variant.js';
 
-/** K goes in parts this long, so that the rows picked from a panel stay in L1. Rows of a batch lie further apart. */
-const SEGMENT = { plain: 128, transposed: 64 };
+/**
+ * K goes in parts this long, so that the rows picked from a panel stay in L1. A transposed copy of floats takes
+ * room there too.
+ */
+const SEGMENT = { usual: 128, besideCopy: 64 };
 
 /** How a kernel walks the terms of a row that are not zero. */
 interface Terms {
@@ -40,7 +43,7 @@ export function maskedMatmul(context: Context, operands: Operands): MatmulVarian
   const [left, right] = [bytes ?? context.layoutOf(operands.left), context.layoutOf(operands.right)];
   const termBytes = bytes ? 1 : FLOAT;
   const maxK = roundUp(capacityOf(context, operands.right.rows), MASK_TERMS);
-  const longest = transposed ? SEGMENT.transposed : SEGMENT.plain;
+  const longest = transposed && !bytes ? SEGMENT.besideCopy : SEGMENT.usual;
   const segment = maxK > longest ? longest : undefined;
   const masksBytes = maxK * MASK_BYTES;
   // Columns are turned into rows first, since values that lie far apart would crowd the cache.

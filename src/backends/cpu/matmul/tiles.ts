@@ -32,7 +32,7 @@ export function tileHeights(target: TargetFeatures, m: number, vectors: number, 
   const heights = times(tallest, (shorter) => tallest - shorter);
   const cycles = heights.map((rows) => tileCycles(target, rows, vectors) / rows);
   const best = heights[cycles.indexOf(Math.min(...cycles))];
-  const blocks = isExact ? [Math.min(m, PANEL), m % PANEL] : [1, 4, best];
+  const blocks = isExact ? [Math.min(m, PANEL), m % PANEL] : [1, Math.min(4, best), best, m < PANEL ? m : 0];
   const needed = new Set(blocks.flatMap((rows) => cover(rows, best)));
   return [...needed].sort((a, b) => b - a);
 }
@@ -40,6 +40,6 @@ export function tileHeights(target: TargetFeatures, m: number, vectors: number, 
 /** The tiles that a block of so many rows is cut into. */
 function cover(rows: number, best: number): number[] {
   if (rows === 0) return [];
-  const height = rows >= best && !(best === 6 && rows === 8) ? best : rows >= 4 && best > 4 ? 4 : 1;
+  const height = best === 6 && rows === 8 ? 4 : Math.min(rows, best);
   return [height, ...cover(rows - height, best)];
 }
