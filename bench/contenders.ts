@@ -22,13 +22,14 @@ const JAVASCRIPT_EPOCH = { multiplyAdds: 2e8, fewestSteps: 2, mostSteps: 100, ep
 
 /** steepest comes first, so that the others' losses are checked against its own. */
 export function findContenders(machine: Machine, options: Options): Contender[] {
-  const { major } = machine.nodes[0];
-  const command: Contender = {
-    name: 'command',
-    title: `Command, Node ${major}`,
-    node: major,
-    processes: (job) => [trainCommand(machine, job)],
-  };
+  const commands = machine.nodes.map(
+    (node): Contender => ({
+      name: 'command',
+      title: `Command, Node ${node.major}`,
+      node: node.major,
+      processes: (job) => [[node.path, ...trainCommand(machine, job).slice(1)]],
+    }),
+  );
   const libraries = machine.nodes.map(
     (node): Contender => ({
       name: 'library',
@@ -57,7 +58,7 @@ export function findContenders(machine: Machine, options: Options): Contender[] 
     { name: 'jaxjs', shorten: firstRows, processes: (job) => [machine.runner('train-jaxjs', job)] },
   ];
   return [
-    ...[command, ...libraries].filter(({ name }) => options.contenders.some((chosen) => chosen === name)),
+    ...[...commands, ...libraries].filter(({ name }) => options.contenders.some((chosen) => chosen === name)),
     ...peers
       .filter(({ name }) => machine.has(name))
       .map((peer) => ({ ...peer, title: PEERS[peer.name].title })),

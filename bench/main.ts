@@ -6,6 +6,7 @@ import { accuracy, best } from './suites/accuracy.js';
 import { browser } from './suites/browser.js';
 import { gpu } from './suites/gpu.js';
 import { lbfgs } from './suites/lbfgs.js';
+import { matmul } from './suites/matmul.js';
 import { prediction } from './suites/prediction.js';
 import { scaling } from './suites/scaling.js';
 import { startup } from './suites/startup.js';
@@ -17,6 +18,7 @@ type Suite = (machine: Machine, options: Options) => Promise<Section>;
 
 const suites: Record<SuiteName, Suite> = {
   training,
+  matmul,
   prediction,
   startup,
   steadiness,

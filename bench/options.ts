@@ -5,6 +5,7 @@ import { drawWorkloads, type ImageSet, STANDARD_WORKLOADS, type Workload } from 
 
 export const SUITES = [
   'training',
+  'matmul',
   'prediction',
   'startup',
   'steadiness',
@@ -59,7 +60,7 @@ const HELP = `Usage: npm run bench -- [options]
   --contender NAMES    ${CONTENDERS.join(', ')}
   --seed N             draws the unfamiliar workloads (default 1)
   --rounds N           times each training run N times, taking turns, and keeps the best (default 1)
-  --node PATH          another Node to time; the newest runs the command and the peers (repeatable)
+  --node PATH          another Node to time; the newest runs the peers and the other suites (repeatable)
   --python PATH        the Python that has the peers (default python3)
   --mnist DIR          IDX files to use in place of a download
   --fashion-mnist DIR  likewise

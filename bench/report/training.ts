@@ -29,11 +29,10 @@ export function trainingSection(
   const standard = times.filter(({ workload }) => STANDARD_WORKLOADS.includes(workload));
   const rounds = options.rounds > 1 ? `, best of ${options.rounds} rounds` : '';
   const blocks = [
-    `Milliseconds an epoch${rounds}. The ratio is the command's speed over that of ${NATIVE.title}.`,
+    `Milliseconds an epoch${rounds}. The ratio is the speed of steepest's slowest column over that of ${NATIVE.title}.`,
     timesTable(times, contenders),
-    ...(standard.length > 0
-      ? [`Geometric means over ${standard.length} standard workloads:`, meansTable(standard, contenders)]
-      : []),
+    'Geometric means of the ratios:',
+    meansTable({ standard, drawn: times.filter((row) => !standard.includes(row)) }, contenders),
     `The workloads, drawn ones from seed ${options.seed}, with steepest's training loss in the last epoch:`,
     table(
       ['Workload', 'Rows', 'Network and training', 'Learning rate', 'Epochs', 'Loss'],
@@ -66,24 +65,25 @@ function ratioCell(ratio: number, times: readonly Times[], { names }: Peers): st
 }
 
 function timesTable(times: readonly Times[], contenders: readonly Contender[]): string {
-  const command = contenders.find(({ name }) => name === 'command');
+  const ours = contenders.filter(({ node }) => node);
   const rows = times.map((row) => [
     row.workload.name,
     ...contenders.map((contender) => formatNumber(1000 * (row.seconds.get(contender) ?? Number.NaN))),
-    ratioCell(speed(row, command, NATIVE), [row], NATIVE),
+    ratioCell(Math.min(...ours.map((contender) => speed(row, contender, NATIVE))), [row], NATIVE),
   ]);
   return table(['Workload', ...contenders.map(({ title }) => title), 'Ratio'], rows);
 }
 
-function meansTable(times: readonly Times[], contenders: readonly Contender[]): string {
-  const rows = contenders.flatMap((contender) => {
-    if (!contender.node) return [];
-    return [NATIVE, PYTORCH, JAVASCRIPT].flatMap((peers) => {
-      const ratio = geometricMean(times.map((row) => speed(row, contender, peers)));
-      return Number.isNaN(ratio) ? [] : [[contender.title, peers.title, ratioCell(ratio, times, peers)]];
-    });
-  });
-  return table(['steepest', 'Against', 'Ratio'], rows);
+function meansTable(groups: Record<string, readonly Times[]>, contenders: readonly Contender[]): string {
+  const ours = contenders.filter(({ node }) => node);
+  const rows = Object.entries(groups).flatMap(([name, times]) =>
+    [NATIVE, PYTORCH, JAVASCRIPT].flatMap((peers) => {
+      const ratios = ours.map((contender) => geometricMean(times.map((row) => speed(row, contender, peers))));
+      const cells = ratios.map((ratio) => ratioCell(ratio, times, peers));
+      return ratios.every(Number.isNaN) ? [] : [[`${times.length} ${name}`, peers.title, ...cells]];
+    }),
+  );
+  return table(['Workloads', 'Against', ...ours.map(({ title }) => title)], rows);
 }
 
 function bars(times: readonly Times[], contenders: readonly Contender[]): Bar[] {

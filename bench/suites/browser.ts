@@ -94,7 +94,8 @@ async function race(
     if (mismatch) problems.add(`${job.name}, ${title}: ${mismatch}.`);
   };
   const inNode = async (given: TrainingJob): Promise<TrainingRun> =>
-    (await runJson<TrainingRun>(machine.runner('train-library', given))).result;
+    (await runJson<TrainingRun>(machine.runner('train-library', { ...given, run: { backend: 'wasm' } })))
+      .result;
   const node = await inNode(job);
   let page = await open();
   const ours = await page.evaluate((given) => api.steepest(given), job);

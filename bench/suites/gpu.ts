@@ -62,7 +62,7 @@ export async function gpu(machine: Machine, options: Options): Promise<Section> 
   };
 }
 
-/** The command, which is steepest at its quickest on a CPU; or the library, which can take a part of the rows. */
+/** The command; or the library, which can take a part of the rows. */
 function ours(machine: Machine, small: boolean, backend: BackendName): Contender {
   const threads = 2;
   return {
