@@ -11,6 +11,7 @@ import { type Generated, generate, type Specification, sizeGroup } from './gener
 import { checkEntries, checkedIndex } from './input/check.js';
 import { feedDense, type Heap } from './input/feed.js';
 import { allocateMemory } from './memory/allocate.js';
+import { columnOffset } from './memory/arena.js';
 import { sampleDensity, transfer } from './memory/transfer.js';
 import type { Zeros } from './task.js';
 import { startThreads } from './threads/pool.js';
@@ -164,9 +165,16 @@ export class CompiledPlan {
     // Where bytes stand in for a buffer, it may not have been filled.
     if (context.bytesOf(operand)) {
       const { values } = batch.data[nameOf(operand.operands[0])];
-      return sampleDensity(values, (row) => sourceRow(batch, row) * shape.columns, shape, blockSize);
+      return sampleDensity(
+        values,
+        (row, column) => sourceRow(batch, row) * shape.columns + column,
+        shape,
+        blockSize,
+      );
     }
-    const { address, rowBytes } = context.layoutOf(operand);
-    return sampleDensity(this.heap.floats, (row) => (address + row * rowBytes) / 4, shape, blockSize);
+    const layout = context.layoutOf(operand);
+    const indexOf = (row: number, column: number): number =>
+      (layout.address + row * layout.rowBytes + columnOffset(layout, 4 * column)) / 4;
+    return sampleDensity(this.heap.floats, indexOf, shape, blockSize);
   }
 }

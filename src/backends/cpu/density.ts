@@ -29,7 +29,7 @@ function densityRange(context: Context, { operand, blockSize }: Zeros): number[]
   const sampled = (input: Tensor, size: number): number | undefined => {
     const matrix = context.resident?.[nameOf(input)];
     if (!matrix || isSparse(matrix)) return undefined;
-    return sampleDensity(matrix.values, (row) => row * matrix.columns, matrix, size);
+    return sampleDensity(matrix.values, (row, column) => row * matrix.columns + column, matrix, size);
   };
   const density = context.bytesOf(operand) && sampled(operand.operands[0], blockSize);
   if (density !== undefined) return [Math.max(0, density - MARGIN), Math.min(1, density + MARGIN)];

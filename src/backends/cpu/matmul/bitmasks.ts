@@ -13,12 +13,22 @@ export const MASK_BYTES = 8;
 /** A block of rows has this much for each 64 terms. */
 const MASK_STRIDE = PANEL * MASK_BYTES;
 
+/** Terms that lie `step` bytes apart, in runs of 64 that start `stride` apart. By default the runs adjoin. */
+interface Walk {
+  readonly step: number;
+  readonly stride?: number;
+}
+
+function strideOf({ step, stride = MASK_TERMS * step }: Walk): number {
+  return stride;
+}
+
 /** Runs `body` on each of `k` terms that a row's bitmasks name, with its address in each of `walks`. */
 export function forMasked(
   fn: FunctionBuilder,
   masks: Int,
   k: Int,
-  walks: readonly { readonly start: Int; readonly step: number }[],
+  walks: readonly (Walk & { readonly start: Int })[],
   body: (addresses: Int[]) => void,
 ): void {
   const starts = walks.map(({ start }) => fn.let(start));
@@ -27,17 +37,13 @@ export function forMasked(
     fn.forBits(load.bits(at(mask)), (term) =>
       body(walks.map(({ step }, walk) => fn.let(term.mul(step).add(starts[walk])))),
     );
-    for (const [walk, start] of starts.entries()) start.set(start.add(MASK_TERMS * walks[walk].step));
+    for (const [walk, start] of starts.entries()) start.set(start.add(strideOf(walks[walk])));
   });
 }
 
 /** `(values, rows, k, masks)`: makes the bitmasks of a block of rows. */
-export function masker(
-  { module }: Context,
-  rowBytes: number,
-  termBytes: number,
-  isFloat: boolean,
-): IrFunction {
+export function masker({ module }: Context, rowBytes: number, walk: Walk, isFloat: boolean): IrFunction {
+  const termBytes = walk.step;
   const body: Body = (fn, values, rows, k, masks) => {
     const rest = fn.let(k.rem(MASK_TERMS));
     fn.for(masks, rows.mul(MASK_BYTES).add(masks), MASK_BYTES, (first) => {
@@ -45,7 +51,7 @@ export function masker(
       fn.for(first, k.mul(MASK_BYTES).add(first), MASK_STRIDE, (mask) => {
         for (let term = 0; term < MASK_TERMS; term += CELLS_TESTED)
           fn.store(at(mask, term / 8), load.nonZeros(at(terms, term * termBytes), termBytes, isFloat));
-        terms.set(terms.add(MASK_TERMS * termBytes));
+        terms.set(terms.add(strideOf(walk)));
       });
       values.set(values.add(rowBytes));
     });
@@ -57,5 +63,5 @@ export function masker(
       ),
     );
   };
-  return module.define(`bitmasks ${rowBytes} ${termBytes} ${isFloat}`, body, 8);
+  return module.define(`bitmasks ${rowBytes} ${termBytes} ${strideOf(walk)} ${isFloat}`, body, 8);
 }

@@ -63,7 +63,7 @@ export function blockSparseMatmul(context: Context, operands: Operands, bytes: B
         const corner = firstK.mul(bytes.rowBytes).add(piece.column.shr(2)).add(bytes.address);
         fn.call(transposeBlock(context, bytes.rowBytes, rowBytes, lanes), corner, groups, k, rows);
       }
-      fn.call(masker(context, rowBytes, lanes, false), groups, rows, k, workspace);
+      fn.call(masker(context, rowBytes, { step: lanes }, false), groups, rows, k, workspace);
       const terms = firstK.mul(floats.rowBytes).add(floats.address);
       fn.call(blockSparseBlock(context, shape), workspace, groups, terms, piece.target, rows, k);
     },

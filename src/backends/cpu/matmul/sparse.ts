@@ -9,10 +9,10 @@ import type { FunctionBuilder, IrFunction } from '../ir/function.js';
 import { type Address, at, load } from '../ir/memory.js';
 import { f32, type Int, type Vec } from '../ir/values.js';
 import { evenParts, forStrips, inStages, times } from '../loops.js';
-import { CACHE_LINE, columnOffset, FLOAT, PANEL, PANEL_BYTES, roundUp } from '../memory/arena.js';
+import { columnOffset, FLOAT, PANEL, PANEL_BYTES, roundUp } from '../memory/arena.js';
 import { forMasked, MASK_BYTES, MASK_TERMS, masker } from './bitmasks.js';
 import { denseMatmul } from './dense.js';
-import { transposeBlock } from './transpose.js';
+import { leftRows } from './left-rows.js';
 import { forParts, type MatmulVariant, type Operands, openSums, sizeOf, storeSums } from './variant.js';
 
 /**
@@ -40,24 +40,21 @@ interface Terms {
 export function maskedMatmul(context: Context, operands: Operands): MatmulVariant {
   const { transposed } = operands;
   const bytes = context.bytesOf(operands.left);
-  const [left, right] = [bytes ?? context.layoutOf(operands.left), context.layoutOf(operands.right)];
   const termBytes = bytes ? 1 : FLOAT;
+  const values = leftRows(context, operands, bytes ?? context.layoutOf(operands.left), termBytes);
+  const [{ rowBytes, panelBytes }, right] = [values.layout, context.layoutOf(operands.right)];
   const maxK = roundUp(capacityOf(context, operands.right.rows), MASK_TERMS);
   const longest = transposed && !bytes ? SEGMENT.besideCopy : SEGMENT.usual;
   const segment = maxK > longest ? longest : undefined;
-  const masksBytes = maxK * MASK_BYTES;
-  // Columns are turned into rows first, since values that lie far apart would crowd the cache.
-  const rowBytes = transposed ? maxK * termBytes + CACHE_LINE : left.rowBytes;
-  const valuesOf = (row: Int, workspace: Int): Int =>
-    transposed ? workspace.add(masksBytes) : row.mul(rowBytes).add(left.address);
+  const walk = { step: termBytes, stride: bytes ? undefined : panelBytes };
   const factorAt = (cell: Address): Vec =>
     load.splat(bytes ? at(load.byte(cell).mul(FLOAT), bytes.values) : cell);
   const terms: Terms = {
-    name: `${rowBytes} ${right.rowBytes} ${bytes?.values}`,
+    name: `${rowBytes} ${walk.stride} ${right.rowBytes} ${bytes?.values}`,
     each: (fn, { index, left: corner, right: strip, k, row }, use) => {
       const walks = [
         { start: strip, step: right.rowBytes },
-        { start: row.mul(rowBytes).add(corner), step: termBytes },
+        { start: row.mul(rowBytes).add(corner), ...walk },
       ];
       forMasked(fn, row.mul(MASK_BYTES).add(index), k, walks, ([rightRow, cell]) =>
         use(rightRow, factorAt(at(cell))),
@@ -65,16 +62,15 @@ export function maskedMatmul(context: Context, operands: Operands): MatmulVarian
     },
   };
   // A few sums would wait on each other for longer than the zeros take, so a narrow last panel stays dense.
-  const dense = denseMatmul(context, operands);
+  const dense = denseMatmul(context, operands, false);
   const rest = operands.right.columns % PANEL;
   const denseWidth = !bytes && rest <= 2 * context.lanes ? rest : 0;
   const skips = { operand: operands.left, blockSize: 1 };
-  const transposedRows = transposed ? Math.min(PANEL, roundUp(operands.left.columns, 16)) : 0;
   return {
     operands,
     skips,
     bytes,
-    workspaceBytes: masksBytes + transposedRows * rowBytes,
+    workspaceBytes: values.workspaceBytes + maxK * MASK_BYTES,
     cost: ({ batchRows, densityOf }) => {
       const size = sizeOf(operands, batchRows);
       const masks = Math.ceil(size.k / MASK_TERMS);
@@ -84,26 +80,23 @@ export function maskedMatmul(context: Context, operands: Operands): MatmulVarian
         denseCost(context, { ...size, n: denseWidth })
       );
     },
-    prepare: (fn, { row, rows, workspace, firstK, k }) => {
-      const values = valuesOf(row, workspace);
-      if (transposed) {
-        const corner = row.mul(termBytes).add(firstK.mul(left.rowBytes)).add(left.address);
-        fn.call(transposeBlock(context, left.rowBytes, rowBytes, termBytes), corner, values, k, rows);
-      } else {
-        // This fetches rows from another core's cache several times as fast as the masker's own loads would.
-        prefetchLines(fn, values, rows.mul(rowBytes).add(values));
-      }
-      fn.call(masker(context, rowBytes, termBytes, !bytes), values, rows, k, workspace);
+    prepare: (fn, range) => {
+      const { rows, k, workspace } = range;
+      const start = values.startOf(range);
+      values.prepare?.(fn, range);
+      // This fetches rows from another core's cache several times as fast as the masker's own loads would.
+      if (!transposed && panelBytes === PANEL_BYTES) prefetchLines(fn, start, rows.mul(rowBytes).add(start));
+      fn.call(masker(context, rowBytes, walk, !bytes), start, rows, k, workspace.add(values.workspaceBytes));
     },
     emit: (fn, piece) => {
-      const { row, rows, column, columns, target, workspace, firstK, k } = piece;
+      const { rows, column, columns, target, workspace, firstK, k } = piece;
       if (columns === denseWidth) return dense.emit(fn, piece);
       const block = sparseBlock(context, terms, columns, !!segment);
       forParts(fn, k, segment, (start, count) =>
         fn.call(
           block,
-          start.mul(MASK_BYTES).add(workspace),
-          start.mul(termBytes).add(valuesOf(row, workspace)),
+          start.mul(MASK_BYTES).add(workspace).add(values.workspaceBytes),
+          columnOffset(values.layout, start.mul(termBytes)).add(values.startOf(piece)),
           columnOffset(right, column).add(start.add(firstK).mul(right.rowBytes)).add(right.address),
           target,
           rows,

@@ -28,7 +28,7 @@ export interface KRange {
 }
 
 /** Some rows of the result. */
-interface RowRange extends KRange {
+export interface RowRange extends KRange {
   readonly row: Int;
   readonly rows: Int;
 }

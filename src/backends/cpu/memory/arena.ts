@@ -67,7 +67,8 @@ export class Arena {
   matrix(rows: number, columns: number, lanes: number, packed: boolean): Layout {
     const height = roundUp(rows, 8);
     if (packed) {
-      const panelBytes = height * PANEL_BYTES;
+      // As with rows below, panels must not lie a power of two apart.
+      const panelBytes = (height | 8) * PANEL_BYTES;
       return {
         address: this.allocate(Math.ceil(columns / PANEL) * panelBytes),
         rowBytes: PANEL_BYTES,

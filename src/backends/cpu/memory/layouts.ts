@@ -5,6 +5,9 @@ import { type Kernel, type Plan, readsOf, wholeOperands, writesOf } from '../../
 import { isMatmul } from '../../../plan/roles.js';
 import { type Arena, type Layout, PANEL } from './arena.js';
 
+/** Rows this long lie on few to a page, so going down a column keeps missing the TLB, unless they are packed. */
+const WIDE_COLUMNS = 500;
+
 export interface Placement {
   readonly layouts: ReadonlyMap<Tensor, Layout>;
   /** The buffer that each of these is written over, cell by cell, by the last kernel that reads it. */
@@ -23,22 +26,27 @@ export function layOut(
     const earlier = overwritten.get(buffer);
     return earlier ? ownerOf(earlier) : buffer;
   };
-  const byRow = new Set(users.flatMap(readByRow).map(ownerOf));
+  const byRow = new Set(users.flatMap((user) => readByRow(user, capacity)).map(ownerOf));
+  const multiplied = new Set(users.filter(isMatmul).flatMap(({ operands }) => operands.map(ownerOf)));
   const layouts = new Map<Tensor, Layout>();
   for (const buffer of plan.buffers) {
     const owner = ownerOf(buffer);
     const { rows, columns } = owner;
-    const packed = rows > 1 && !byRow.has(owner) && (columns > 4 * PANEL || columns % PANEL === 0);
+    const gains =
+      rows === BATCH ? multiplied.has(owner) : rows > 1 && (columns > 4 * PANEL || columns % PANEL === 0);
+    const packed = gains && !byRow.has(owner);
     const layout = layouts.get(owner) ?? arena.matrix(rowsOf(owner, capacity), columns, lanes, packed);
     layouts.set(owner, layout).set(buffer, layout);
   }
   return { layouts, overwritten };
 }
 
-/** The operands whose rows must be contiguous, since `user` walks or indexes along them. */
-function readByRow(user: Tensor): readonly Tensor[] {
-  if (!isMatmul(user) && user.node.op !== 'take') return [];
-  return wholeOperands(user).slice(0, user.node.op === 'matmul' ? 1 : 2);
+/** The operands that are not to be packed, since `user` walks or indexes along their rows. */
+function readByRow(user: Tensor, capacity: number): readonly Tensor[] {
+  const { op } = user.node;
+  if (op === 'rowDots' || op === 'take') return wholeOperands(user);
+  const walked = isMatmul(user) ? user.operands.slice(0, op === 'matmul' ? 1 : 2) : [];
+  return walked.filter((operand) => operand.columns < WIDE_COLUMNS || rowsOf(operand, capacity) < PANEL);
 }
 
 /** A chain of elementwise kernels, such as a softmax and its gradient, then keeps to one buffer's cache lines. */

@@ -33,7 +33,7 @@ function copy(source: Float32Array, from: number, target: Float32Array, to: numb
 /** The share of blocks of cells that are not all zero, from an evenly spread sample. */
 export function sampleDensity(
   values: ArrayLike<number>,
-  startOf: (row: number) => number,
+  indexOf: (row: number, column: number) => number,
   { rows, columns }: Shape,
   blockSize: number,
 ): number {
@@ -42,7 +42,7 @@ export function sampleDensity(
     const row = Math.floor((sample * rows) / DENSITY_SAMPLES);
     // Steps of the golden ratio fall in with no pattern of the columns.
     const column = Math.floor(((sample * 0.618034) % 1) * Math.floor(columns / blockSize)) * blockSize;
-    let cell = startOf(row) + column;
+    let cell = indexOf(row, column);
     const end = cell + blockSize;
     while (cell < end && values[cell] === 0) cell++;
     if (cell < end) found++;
