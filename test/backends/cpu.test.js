@@ -12,7 +12,7 @@ import { input } from '../../dist/graph/leaves.js';
 import { mnistPlan } from '../support/plans.js';
 import { cpuWith } from '../support/programs.js';
 
-function planned() {
+function planned(resident) {
   const plan = mnistPlan();
   const storage = { x: 'bytes', y: 'floats' };
   const specification = {
@@ -23,7 +23,7 @@ function planned() {
     threads: 4,
     weightsChange: true,
   };
-  return { plan, generated: generate(plan, { ...specification, storage }) };
+  return { plan, generated: generate(plan, { ...specification, storage, resident }) };
 }
 
 test('an independent reader finds the module valid', async () => {
@@ -43,6 +43,23 @@ test('zeros are skipped when there are many, and not when there are few', () => 
   const skips = (density) =>
     cheapestVariant(variants, { batchRows: 32, densityOf: () => density }).some((task) => task.skips);
   assert.deepEqual([skips(0.1), skips(0.95)], [true, false]);
+});
+
+test('only the variants that can win on the resident data are generated', () => {
+  const skipping = (pixel) => {
+    const x = { rows: 100, columns: 784, values: new Uint8Array(78_400).map((_, at) => pixel(at)) };
+    const { plan, generated } = planned({ x, y: { rows: 100, columns: 1, values: new Float32Array(100) } });
+    const variants = generated.kernels[plan.kernels.findIndex(({ source }) => source?.node.op === 'matmul')];
+    return variants.map((tasks) => tasks.some((task) => task.skips));
+  };
+  assert.deepEqual(
+    skipping((at) => (at % 11 ? 0 : 9)),
+    [true],
+  );
+  assert.deepEqual(
+    skipping(() => 9),
+    [false],
+  );
 });
 
 test('bytes are widened only while some variant reads the floats', () => {

@@ -70,7 +70,14 @@ test('every variant gives the same bits, and the loss of float64', async () => {
       assert.deepEqual(await train(shape, withVariant(shape, choice)), expected, `variant ${choice}`);
     }
   });
-  await fc.assert(agrees, { seed: 1, numRuns: 25, endOnFailure: true });
+  // Wide activations are packed, and a tiny batch's gradient is formed within the update.
+  const common = { seed: 1, classes: 10, storage: 'floats', scale: 1, threads: 3 };
+  const examples = Object.keys(targets).flatMap((target) => [
+    [{ ...common, target, batchSize: 65, inputs: 530, hidden: [520, 200] }],
+    [{ ...common, target, batchSize: 7, inputs: 70, hidden: [77] }],
+    [{ ...common, target, batchSize: 2, inputs: 70, hidden: [77] }],
+  ]);
+  await fc.assert(agrees, { seed: 1, numRuns: 25 + examples.length, examples, endOnFailure: true });
   assert.deepEqual([...used].sort(), [
     ...['direct blocks', 'direct bytes', 'direct floats', 'direct nothing'],
     ...['swapped blocks', 'swapped floats', 'swapped nothing'],

@@ -21,7 +21,9 @@ test("the command's page has every command and flag, and no page has a flag that
   // These pages have the benchmark's flags too.
   const others = PAGES.filter(({ path }) => !/speed|accuracy|gpu/.test(path));
   const named = others.flatMap(codeWords).flatMap((word) => /^--(?:no-)?(\w.*)/.exec(word)?.[1] ?? []);
-  const ours = named.filter((name) => !/^(allow-.*|no-|version)$/.test(name)).map((name) => `--${name}`);
+  // Those of Deno, Node and npm.
+  const theirs = /^(allow-.*|no-|version|addons|disable-wasm-trap-handler|omit)$/;
+  const ours = named.filter((name) => !theirs.test(name)).map((name) => `--${name}`);
   assert.deepEqual(lacking(ours, flags), []);
 });
 

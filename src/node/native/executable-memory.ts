@@ -64,11 +64,12 @@ export class ExecutableMemory {
     return code;
   }
 
-  /** The functions hold on to `code`. */
-  link(code: NativeCode): Record<string, NativeFunction> {
+  /** The functions hold on to `code`, and to the arena whose address is built into it. */
+  link(code: NativeCode, arena?: WebAssembly.Memory): Record<string, NativeFunction> {
     const functions = Object.entries(code.addresses).map(([name, address]) => {
       const call: NativeFunction = Object.assign(this.#koffi.decode(BigInt(address), this.#signature), {
         code,
+        arena,
       });
       return [name, (a = 0, b = 0, c = 0, d = 0) => call(a, b, c, d)];
     });

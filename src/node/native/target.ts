@@ -34,9 +34,8 @@ export function x64Targets(memory = new ExecutableMemory()): Map<InstructionSet,
   const compile: Target['compile'] = (module, arena) => {
     memory.preferHugePages(arena);
     const { bytes, entries } = emitModule(module, memory.addressOf(arena), convention);
-    // The code holds the arena's address, so the arena must outlive it.
-    const code = Object.defineProperty(memory.load(bytes, entries), 'arena', { value: arena });
-    return { code, exports: memory.link(code) };
+    const code = memory.load(bytes, entries);
+    return { code, exports: memory.link(code, arena) };
   };
   return new Map(
     sets.map((set) => [set, { name: 'native', flushesSubnormals: true, ...INSTRUCTION_SETS[set], compile }]),
