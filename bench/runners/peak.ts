@@ -10,7 +10,7 @@ import { latency } from './latency.js';
 const [SUMS, TURNS] = [12, 1e6];
 
 const target = nativeTarget();
-if (typeof target === 'string') throw new Error(`The peak is measured with native code, but ${target}.`);
+if (typeof target === 'string') throw new Error(`The peak is measured with native code. ${target}`);
 const module = new IrModule(target.lanes);
 module.export('run', (fn) => {
   const factor = fn.let(vec.zero);

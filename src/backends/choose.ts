@@ -29,15 +29,9 @@ function choose(choice: BackendName | Backend | undefined, variants: VariantSet)
   if (obstacle) return { ...referenceBackend, limitation: plainJavaScript(obstacle) };
   const native = choice === 'wasm' ? undefined : host.nativeTarget?.();
   if (typeof native === 'object') return cpuBackend(native, variants);
-  if (choice === 'native') {
-    const reason = native ?? 'they need Node, Bun or Deno';
-    throw new SteepestError(`Native kernels cannot run, because ${reason}. Leave the backend unset.`);
-  }
-  return cpuBackend(
-    wasmTarget(),
-    variants,
-    native && `WebAssembly in place of native kernels, because ${native}.`,
-  );
+  if (choice === 'native')
+    throw new SteepestError(`${native ?? 'A page cannot run native kernels.'} Leave the backend unset.`);
+  return cpuBackend(wasmTarget(), variants, native);
 }
 
 /** Like `chooseBackend`, but it can also open the GPU, whose code it loads only then. */

@@ -35,7 +35,7 @@ function observe({ library = 'steepest', ...options } = {}) {
 function assertFallsBack(options, reason) {
   const { limitation, refusal, ...facts } = observe(options);
   assert.deepEqual(facts, { backends: ['wasm', 'wasm'], predictions: ['odd', 'even'], isNoted: true });
-  assert.match(limitation, new RegExp(`^WebAssembly in place of native kernels, because ${reason.source}`));
+  assert.match(limitation, new RegExp(`^Native kernels cannot run, because ${reason.source}`));
   assert.match(refusal, new RegExp(`^Native kernels cannot run, because ${reason.source}`));
 }
 
@@ -92,7 +92,7 @@ test('the command says why it fell back, and refuses --backend native', needsNat
   assert.doesNotMatch(usual.stdout + usual.stderr, /WebAssembly/);
   assert.match(
     slower.stderr.replace(/\s+/g, ' '),
-    /WebAssembly in place of native kernels, because this process may not load addons/,
+    /Native kernels cannot run, because this process may not load addons/,
   );
   await assertRefused(
     `${line} --out c.safetensors --backend native`,

@@ -21,10 +21,10 @@ const LOAD_FAILURES: Record<string, string> = {
 
 let chosen: Target | string | undefined;
 
-/** The widest instruction set that works here, or the reason that none does. */
+/** The widest instruction set that works here, or a sentence on why none does. */
 export function nativeTarget(): Target | string {
   chosen ??= choose();
-  return chosen;
+  return typeof chosen === 'string' ? `Native kernels cannot run, because ${chosen}.` : chosen;
 }
 
 /** A target for each instruction set that the processor and the system support, widest first. */

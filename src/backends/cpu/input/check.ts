@@ -8,9 +8,7 @@ import { type Batch, sourceRow } from '../../backend.js';
 /** Gives `index` back if it is a whole number from 0 up to, but without, `limit`. */
 export function checkedIndex(index: number, limit: number): number {
   if (index >>> 0 === index && index < limit) return index;
-  throw new DataError(
-    `a batch names a row or a column (${index}) that its data lacks. Data must not change while it is in use.`,
-  );
+  throw new DataError(`a batch has no row or column ${index}; its data must not change.`);
 }
 
 export function checkEntries(matrix: SparseMatrix, batch: Batch, columns: number, capacity: number): void {

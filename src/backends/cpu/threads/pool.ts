@@ -15,33 +15,28 @@ const IDLE_MILLISECONDS = 1000;
 /** A thread makes too little garbage ever to collect its old jobs' memories, so it ends once it holds this much. */
 const MAX_HELD_BYTES = 2 ** 26;
 
-/** Serves a group, with naps between phases, until it is released or idle. */
-const SERVE = `(serve, words, group, thread) => {
-  const [ticket, sleepers, leaderSleeps] = [group.ticket / 4, group.sleepers / 4, group.leaderSleeps / 4];
-  for (let isWanted = true; isWanted; ) {
-    serve(thread);
-    if (Atomics.exchange(words, leaderSleeps, 0)) Atomics.notify(words, leaderSleeps);
-    const seen = words[group.idleAt / 4 + thread];
-    Atomics.add(words, sleepers, 1);
-    const isOver = Atomics.load(words, group.released / 4) ||
-      Atomics.wait(words, ticket, seen, ${IDLE_MILLISECONDS}) === 'timed-out';
-    Atomics.sub(words, sleepers, 1);
-    isWanted = !isOver || Atomics.load(words, ticket) !== seen;
-  }
-  Atomics.store(words, group.present / 4 + thread, 0);
-}`;
-
-/** All that a thread runs. It is text, so that no bundler has a second file to find. */
+/**
+ * All that a thread runs. It serves a group, with naps between phases, until it is released or idle. It is text, so
+ * that no bundler has a second file to find.
+ */
 const SOURCE = `(close, link) => {
   let timer, held = 0;
   return ({ data: { code, memory, group, thread, state } }) => {
     clearTimeout(timer);
     const end = (from) => Atomics.compareExchange(state, 0, from, ${GONE}) === from && close();
     if (code) {
-      const serve = code instanceof WebAssembly.Module
-        ? new WebAssembly.Instance(code, { env: { memory } }).exports.serve
-        : link(code);
-      if (serve) (${SERVE})(serve, new Int32Array(memory.buffer), group, thread);
+      const serve = code instanceof WebAssembly.Module ? new WebAssembly.Instance(code, { env: { memory } }).exports.serve : link(code);
+      const words = new Int32Array(memory.buffer);
+      while (serve) {
+        serve(thread);
+        if (Atomics.exchange(words, group.leaderSleeps / 4, 0)) Atomics.notify(words, group.leaderSleeps / 4);
+        const seen = words[group.idleAt / 4 + thread];
+        Atomics.add(words, group.sleepers / 4, 1);
+        const over = Atomics.load(words, group.released / 4) || Atomics.wait(words, group.ticket / 4, seen, ${IDLE_MILLISECONDS}) === 'timed-out';
+        Atomics.add(words, group.sleepers / 4, -1);
+        if (over && Atomics.load(words, group.ticket / 4) === seen) break;
+      }
+      Atomics.store(words, group.present / 4 + thread, 0);
       held += memory.buffer.byteLength;
       if (held > ${MAX_HELD_BYTES}) return end(${BUSY});
       Atomics.store(state, 0, ${FREE});
