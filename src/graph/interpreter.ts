@@ -116,6 +116,12 @@ function elementwise(
   [a, b = a, c = a]: Float64Array[],
 ): Instruction {
   const { columns } = value;
+  // A step's uniforms, which are worked out anew for every step.
+  if (value.rows === 1 && columns === 1) {
+    return () => {
+      result[0] = compute(a[0], b[0], c[0]);
+    };
+  }
   const strides = value.operands.map((shape) => [
     shape.rows === 1 ? 0 : shape.columns,
     shape.columns === 1 ? 0 : 1,

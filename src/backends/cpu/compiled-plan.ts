@@ -18,6 +18,7 @@ import { startThreads } from './threads/pool.js';
 import { WORK_BEFORE_STARTING } from './threads/worker-group.js';
 
 const VALUES_A_STEP = 2 ** 20;
+const TYPICAL_EPOCHS = 10;
 
 /** One generated module and its memory: takes batches in, and gives results out. */
 export class CompiledPlan {
@@ -42,8 +43,8 @@ export class CompiledPlan {
     const { target, resident, capacity } = specification;
     const { work, threads } = sizeGroup(plan, specification);
     // Threads for a long job start up while its kernels are generated and its data is copied in.
-    const isLong = !!resident && (work * Object.values(resident)[0].rows) / capacity > WORK_BEFORE_STARTING;
-    if (isLong) startThreads(threads - 1, threads);
+    const steps = resident ? (TYPICAL_EPOCHS * Object.values(resident)[0].rows) / capacity : 0;
+    if (work * steps > WORK_BEFORE_STARTING) startThreads(threads - 1, threads);
     this.generated = generate(plan, specification);
     const { context, uniforms } = this.generated;
     const memory = allocateMemory(context.arena.pages, threads > 1);

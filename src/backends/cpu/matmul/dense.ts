@@ -9,7 +9,7 @@ import { forParts, type MatmulVariant, type Operands, sizeOf } from './variant.j
 /** Beyond this many terms, a dense matmul goes in parts, so that its operands and the next part stay in L2. */
 const MAX_K = { alongRows: 512, downColumns: 256 };
 /** From this size, it pays to copy a transposed left side into rows. */
-const COPIED = { m: 8, k: 64, n: 192 };
+const COPIED = { m: 8, k: 32, n: 192 };
 
 /** Unless it `mayCopy`, it needs no `prepare`. */
 export function denseMatmul(context: Context, operands: Operands, mayCopy = true): MatmulVariant {

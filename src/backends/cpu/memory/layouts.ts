@@ -46,7 +46,7 @@ function readByRow(user: Tensor, capacity: number): readonly Tensor[] {
   const { op } = user.node;
   if (op === 'rowDots' || op === 'take') return wholeOperands(user);
   const walked = isMatmul(user) ? user.operands.slice(0, op === 'matmul' ? 1 : 2) : [];
-  return walked.filter((operand) => operand.columns < WIDE_COLUMNS || rowsOf(operand, capacity) < PANEL);
+  return walked.filter((operand) => operand.columns < WIDE_COLUMNS || rowsOf(operand, capacity) < 32);
 }
 
 /** A chain of elementwise kernels, such as a softmax and its gradient, then keeps to one buffer's cache lines. */
