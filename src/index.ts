@@ -33,6 +33,7 @@ export { type ColumnSummary, inputNames } from './features/describe.js';
 export type { Feature, FeatureSpec } from './features/spec.js';
 export type { TrainingPlan, TrainOptions } from './fit/options.js';
 export { train } from './fit/train.js';
+export { concat, gather, scatterAdd, sumTiles, tile } from './graph/indexing.js';
 export { columnIndex, tensor } from './graph/leaves.js';
 export type { Shape } from './graph/primitives.js';
 export { grad, gradients } from './graph/reverse.js';
@@ -65,6 +66,7 @@ export type {
 export { type FlatPredictions, load, Model, type PredictOptions } from './model/model.js';
 export * from './nn/activations.js';
 export { average, forEachMember } from './nn/average.js';
+export * from './nn/embeddings.js';
 export * from './nn/initializers.js';
 export { accuracy, type Labels, oneHot } from './nn/labels.js';
 export * from './nn/layers.js';

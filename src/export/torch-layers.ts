@@ -5,7 +5,7 @@ import { firstNonFinite } from '../core/matrix.js';
 import { variable } from '../graph/leaves.js';
 import { select, type Tensor } from '../graph/tensor.js';
 import type { StoredTensor } from '../model/file/safetensors.js';
-import { gelu, relu, selu, sigmoid, tanh } from '../nn/activations.js';
+import { gelu, relu, selu, sigmoid, silu, tanh } from '../nn/activations.js';
 
 export interface TorchLayer {
   /** Its key in the state dict. */
@@ -25,7 +25,7 @@ const ACTIVATIONS: Record<string, (x: Tensor, settings: string) => Tensor | unde
   Tanh: tanh,
   Sigmoid: sigmoid,
   SELU: selu,
-  SiLU: (x) => x.mul(sigmoid(x)),
+  SiLU: silu,
   GELU: (x, settings) => (settings.includes('tanh') ? gelu(x) : undefined),
   LeakyReLU: (x, settings) => {
     const slope = Number(/negative_slope=([^,]+)/.exec(settings)?.[1]);

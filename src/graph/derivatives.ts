@@ -1,6 +1,7 @@
 import { UsageError } from '../core/errors.js';
+import { gather, scatterAdd, sumTiles, tile } from './indexing.js';
 import type { ElementwiseOp, StructuralOp } from './primitives.js';
-import { apply, scalar, select, type Tensor } from './tensor.js';
+import { apply, applySized, scalar, select, type Tensor } from './tensor.js';
 
 /**
  * Given `g`, the loss's gradient with respect to a primitive's result `y`, its gradient with respect to
@@ -17,6 +18,7 @@ export const DERIVATIVES: Record<ElementwiseOp | StructuralOp, Derivative> = {
   sqrt: (g, y) => [g.mul(0.5).div(y)],
   exp: (g, y) => [g.mul(y)],
   log: (g, _, x) => [g.div(x)],
+  cos: (g, _, x) => [g.mul(x.add(Math.PI / 2).cos())],
   tanh: (g, y) => [g.mul(scalar(1).sub(y.square()))],
   sigmoid: (g, y) => [g.mul(y).mul(scalar(1).sub(y))],
   softplus: (g, _, x) => [g.mul(apply('sigmoid', x))],
@@ -35,7 +37,16 @@ export const DERIVATIVES: Record<ElementwiseOp | StructuralOp, Derivative> = {
   rowSum: (g, _, x) => [g.broadcast(x)],
   rowMax: (g, y, x) => [x.equal(y).mul(g.div(x.equal(y).sum('row')))],
   columnSum: (g, _, x) => [g.broadcast(x)],
+  slice: (g, { node }, x) => [
+    applySized({ op: 'slice', start: -(node as { start: number }).start }, [g], x.columns),
+  ],
+  tile: (g, _, x) => [sumTiles(g, x.columns)],
+  sumTiles: (g, _, x) => [tile(g, x.columns / g.columns)],
+  gather: (g, _, table, indices) => [scatterAdd(g, indices, table.rows)],
+  scatterAdd: (g, _, _values, indices) => [gather(g, indices)],
   take: () => {
-    throw new UsageError('take has no derivative. Use it on data, or detach() its operands.');
+    throw new UsageError(
+      'take has no derivative. Use it on data, detach() its operands, or use slice or gather.',
+    );
   },
 };

@@ -51,8 +51,8 @@ function translate(
   operands: Float64Array[],
 ): Instruction | undefined {
   const { node, columns } = value;
-  const [a, b] = operands;
-  const [first] = value.operands;
+  const [a, b, base] = operands;
+  const [first, second] = value.operands;
   const fill =
     (cell: (row: number, column: number, batchRows: number, clock: Clock) => number): Instruction =>
     (batchRows, clock) => {
@@ -80,10 +80,36 @@ function translate(
     case 'transpose':
       return fill((row, column) => a[column * first.columns + row]);
     case 'take':
+      return fill(
+        (row, column) =>
+          a[
+            row * first.columns + clamped(b[(second.rows === 1 ? 0 : row * columns) + column], first.columns)
+          ],
+      );
+    case 'slice':
       return fill((row, column) => {
-        const index = Math.min(Math.max(Math.trunc(b[row * columns + column]) || 0, 0), first.columns - 1);
-        return a[row * first.columns + index];
+        const from = column + node.start;
+        return from >= 0 && from < first.columns ? a[row * first.columns + from] : 0;
       });
+    case 'tile':
+      return fill((row, column) => a[row * first.columns + (column % first.columns)]);
+    case 'sumTiles':
+      return fill((row, column) =>
+        fold(ELEMENTWISE.add, a, row * first.columns + column, columns, first.columns / columns),
+      );
+    case 'gather':
+      return fill((row, column) => a[clamped(b[row], first.rows) * columns + column]);
+    case 'scatterAdd':
+    case 'scatterAddUsed':
+    case 'setRows':
+      return (batchRows) => {
+        if (base) result.set(base);
+        else result.fill(0);
+        for (let at = 0; at < rowsOf(first, batchRows) * columns; at++) {
+          const cell = clamped(b[Math.floor(at / columns)], value.rows) * columns + (at % columns);
+          result[cell] = base ? a[at] : result[cell] + a[at];
+        }
+      };
     case 'rowSum':
       return fill((row) => fold(ELEMENTWISE.add, a, row * first.columns, 1, first.columns));
     case 'rowMax':
@@ -105,6 +131,11 @@ function translate(
     default:
       return elementwise(value, ELEMENTWISE[node.op], result, operands);
   }
+}
+
+/** An index as a whole number below `count`. */
+export function clamped(index: number, count: number): number {
+  return Math.min(Math.max(Math.trunc(index) || 0, 0), count - 1);
 }
 
 const { add, sub, mul, div, sqrt, max, greater, select } = ELEMENTWISE;

@@ -8,6 +8,7 @@ export const ELEMENTWISE = {
   sqrt: Math.sqrt,
   exp: Math.exp,
   log: Math.log,
+  cos: Math.cos,
   tanh: Math.tanh,
   sigmoid: (x: number): number => 1 / (1 + Math.exp(-x)),
   softplus: (x: number): number => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x))),
@@ -27,6 +28,9 @@ export type ElementwiseOp = keyof typeof ELEMENTWISE;
  * - `matmul` is A B, and `matmulTransposed` is Aᵀ B, so the batch never has to run along columns.
  * - `rowSum` and `rowMax` give a value a row; `columnSum` gives a value a column.
  * - `take` picks, within each row of its first operand, the columns that its second names.
+ * - `slice` gives the columns from its `start` on, and zeros where its operand has none. So it also pads.
+ * - `tile` repeats its operand side by side, and `sumTiles` adds such parts up.
+ * - `gather` picks the rows of a table that its second operand names, and `scatterAdd` adds rows up into a table.
  */
 const STRUCTURAL_ARITY = {
   matmul: 2,
@@ -36,12 +40,22 @@ const STRUCTURAL_ARITY = {
   rowMax: 1,
   columnSum: 1,
   take: 2,
+  slice: 1,
+  tile: 1,
+  sumTiles: 1,
+  gather: 2,
+  scatterAdd: 2,
 };
 
 export type StructuralOp = keyof typeof STRUCTURAL_ARITY;
 
-/** `rowDots` is A Bᵀ. Only lowering makes it, so it is never differentiated, stored or exported. */
-export type PlanOp = 'rowDots';
+/**
+ * Only a training step or its lowering makes these, so they are never differentiated, stored or exported.
+ * - `rowDots` is A Bᵀ.
+ * - `scatterAddUsed` is a `scatterAdd` that leaves the rows which no index names undefined.
+ * - `setRows` is a variable, its third operand, with new values in the named rows. It is only ever a whole update.
+ */
+export type PlanOp = 'rowDots' | 'scatterAddUsed' | 'setRows';
 
 /** What changes from one step to the next, beside the data. `step` counts from 0. */
 export interface Clock {
@@ -61,7 +75,8 @@ export interface VariableNode {
 }
 
 export type Node =
-  | { readonly op: ElementwiseOp | StructuralOp | PlanOp | 'columnIndex' | 'batchRows' }
+  | { readonly op: ElementwiseOp | Exclude<StructuralOp, 'slice'> | PlanOp | 'columnIndex' | 'batchRows' }
+  | { readonly op: 'slice'; readonly start: number }
   | { readonly op: 'constant'; readonly values: Float64Array }
   | { readonly op: 'input'; readonly name: string }
   | { readonly op: 'clock'; readonly field: 'step' | 'learningRate' }
@@ -78,7 +93,7 @@ export interface Shape {
   readonly columns: number;
 }
 
-export function isStructural(op: string): op is StructuralOp {
+function isStructural(op: string): op is StructuralOp {
   return Object.hasOwn(STRUCTURAL_ARITY, op);
 }
 

@@ -5,13 +5,14 @@ import {
   arityOf,
   BATCH,
   type ElementwiseOp,
+  type Node,
   type Op,
   type Shape,
   type StructuralOp,
   sameShape,
   topologicalSort,
 } from './primitives.js';
-import { apply, SCALAR, scalar, type Tensor, type Variable } from './tensor.js';
+import { applySized, SCALAR, scalar, type Tensor, type Variable } from './tensor.js';
 
 /** One node as JSON. `operands` are positions of earlier nodes, and a batch's `rows` are -1. */
 export interface StoredNode extends Shape {
@@ -19,6 +20,8 @@ export interface StoredNode extends Shape {
   readonly operands?: readonly number[];
   /** Of an input, or of the tensor that holds a variable's values. */
   readonly name?: string;
+  /** Of a slice. */
+  readonly start?: number;
   /** Of a scalar constant. It is text because JSON has no infinity. */
   readonly value?: string;
 }
@@ -47,7 +50,14 @@ const READERS: Record<Exclude<Op, ElementwiseOp | StructuralOp>, LeafReader | un
   clock: undefined,
   batchRows: undefined,
   rowDots: undefined,
+  scatterAddUsed: undefined,
+  setRows: undefined,
 };
+
+/** Only training scatters, so a page that predicts is spared its kernel. */
+function storedArity(op: string): number | undefined {
+  return op === 'scatterAdd' ? undefined : arityOf(op);
+}
 
 function readerOf(op: string): LeafReader | undefined {
   return Object.hasOwn(READERS, op) ? READERS[op as keyof typeof READERS] : undefined;
@@ -67,7 +77,7 @@ export function serializeGraph(output: Tensor): StoredGraph {
       ? variable(`constant.${at}`, original, Float32Array.from(original.node.values))
       : original;
     const { node, rows, columns } = value;
-    const isStorable = arityOf(node.op) !== undefined || readerOf(node.op) !== undefined;
+    const isStorable = storedArity(node.op) !== undefined || readerOf(node.op) !== undefined;
     if (!isStorable || mixesRows(value)) {
       throw new UsageError(
         'A prediction must depend on its own row alone. Use noise and batch statistics only where scope.training is true.',
@@ -77,7 +87,11 @@ export function serializeGraph(output: Tensor): StoredGraph {
     const shared = { op: node.op, rows, columns };
     if ('name' in node) return { ...shared, name: node.name };
     if (node.op === 'constant') return { ...shared, value: String(node.values[0]) };
-    return { ...shared, operands: value.operands.map((operand) => positions.get(operand) as number) };
+    return {
+      ...node,
+      ...shared,
+      operands: value.operands.map((operand) => positions.get(operand) as number),
+    };
   });
   return { nodes, variables };
 }
@@ -105,14 +119,14 @@ function mixesRows(value: Tensor): boolean {
 }
 
 function parseNode(stored: StoredNode, operands: Tensor[], valuesOf: ValuesOf): Tensor | undefined {
-  const { op } = stored;
+  const { op, start = 0, columns } = stored;
   const read = readerOf(op);
   if (read) return read(stored, valuesOf);
-  if (operands.length !== arityOf(op)) return undefined;
+  if (operands.length !== storedArity(op)) return undefined;
   try {
     return op === 'broadcast'
       ? operands[0].broadcast(stored)
-      : apply(op as ElementwiseOp | StructuralOp, ...operands);
+      : applySized((op === 'slice' ? { op, start } : { op }) as Node, operands, columns);
   } catch {
     // Operands that do not fit: the caller names the node.
     return undefined;

@@ -1,8 +1,14 @@
 import { UsageError } from '../core/errors.js';
 import { BATCH, describeShape, type ElementwiseOp, type Shape, type StructuralOp } from './primitives.js';
 
-/** The shape of `op` applied to `operands`, or an error that shows their shapes. */
-export function resultShape(op: ElementwiseOp | StructuralOp, operands: readonly Shape[]): Shape {
+/** Up to here, kernels find a row's number in the low bits of a float32. */
+export const MAX_TABLE_ROWS = 2 ** 23;
+
+/**
+ * The shape of `op` applied to `operands`, or an error that shows their shapes. `size` is the side of the result
+ * that they leave open: the rows of a `scatterAdd`, or the columns of a `slice`, `tile` or `sumTiles`.
+ */
+export function resultShape(op: ElementwiseOp | StructuralOp, operands: readonly Shape[], size = 0): Shape {
   const [a, b] = operands;
   const demand = (holds: boolean, rule: string): void => {
     if (!holds)
@@ -24,8 +30,28 @@ export function resultShape(op: ElementwiseOp | StructuralOp, operands: readonly
     case 'columnSum':
       return { rows: 1, columns: a.columns };
     case 'take':
-      demand(a.rows === b.rows, 'both need the same number of rows');
-      return { rows: b.rows, columns: b.columns };
+      demand(a.rows === b.rows || b.rows === 1, 'the indices need as many rows, or one');
+      return { rows: a.rows, columns: b.columns };
+    case 'slice':
+    case 'tile':
+    case 'sumTiles':
+      demand(
+        Number.isInteger(size) &&
+          size > 0 &&
+          (op === 'slice' || (op === 'tile' ? size % a.columns : a.columns % size) === 0),
+        `it cannot give ${size} columns`,
+      );
+      return { rows: a.rows, columns: size };
+    case 'gather':
+    case 'scatterAdd': {
+      const rows = op === 'gather' ? a.rows : size;
+      demand(b.columns === 1 && (op === 'gather' || a.rows === b.rows), 'it needs one index a row');
+      demand(
+        Number.isInteger(rows) && rows > 0 && rows <= MAX_TABLE_ROWS,
+        `a table has 1 to ${MAX_TABLE_ROWS} rows`,
+      );
+      return { rows: op === 'gather' ? b.rows : rows, columns: a.columns };
+    }
     default: {
       op satisfies ElementwiseOp;
       const common = (sizes: number[]): number => {

@@ -99,6 +99,10 @@ export class Tensor implements Shape {
     return apply('log', this);
   }
 
+  cos(): Tensor {
+    return apply('cos', this);
+  }
+
   /** The same values, with no gradient flowing back. */
   detach(): Tensor {
     return apply('detach', this);
@@ -123,7 +127,14 @@ export class Tensor implements Shape {
     return apply('transpose', this);
   }
 
-  /** From each row, the columns that the same row of `indices` names, clamped to the row. */
+  /** The columns from `start` up to, but without, `end`. */
+  slice(start: number, end = this.columns): Tensor {
+    if (!(Number.isInteger(start) && start >= 0 && end <= this.columns))
+      throw new UsageError(`Columns ${start} to ${end} are not within a tensor of ${this.columns} columns.`);
+    return applySized({ op: 'slice', start }, [this], end - start);
+  }
+
+  /** From each row, the columns that the same row of `indices`, or its only row, names. They are clamped to the row. */
   take(indices: Tensor): Tensor {
     return apply('take', this, indices);
   }
@@ -173,9 +184,14 @@ export type Variable = Tensor & { readonly node: VariableNode };
 
 export const SCALAR: Shape = { rows: 1, columns: 1 };
 
-export function apply(op: ElementwiseOp | StructuralOp, ...operands: Operand[]): Tensor {
+export function apply(op: ElementwiseOp | Exclude<StructuralOp, 'slice'>, ...operands: Operand[]): Tensor {
+  return applySized({ op }, operands);
+}
+
+/** For a primitive whose operands leave the `size` of one side open. */
+export function applySized(node: Node, operands: readonly Operand[], size?: number): Tensor {
   const tensors = operands.map(toTensor);
-  return new Tensor({ op }, tensors, resultShape(op, tensors));
+  return new Tensor(node, tensors, resultShape(node.op as StructuralOp, tensors, size));
 }
 
 export function scalar(value: number): Tensor {

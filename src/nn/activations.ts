@@ -35,6 +35,11 @@ export function gelu(x: Tensor): Tensor {
   return bounded.mul(sigmoid(argument));
 }
 
+/** x sigmoid(x), also called swish (Elfwing et al. 2018). */
+export function silu(x: Tensor): Tensor {
+  return x.mul(sigmoid(x));
+}
+
 /** λ x above 0, and λ α (e^x - 1) below, which keeps mean 0 and variance 1 (Klambauer et al. 2017). */
 export function selu(x: Tensor): Tensor {
   const [lambda, alpha] = [1.0507009873554805, 1.6732632423543772];

@@ -1,5 +1,5 @@
-import { checkCount, checkFraction, checkOptionNames } from '../core/checks.js';
-import { select } from '../graph/tensor.js';
+import { checkCount, checkFraction, checkNotNegative, checkOptionNames } from '../core/checks.js';
+import { scalar, select } from '../graph/tensor.js';
 import { constantInit, glorotInit, type Initializer } from './initializers.js';
 import type { Layer } from './scope.js';
 
@@ -18,6 +18,19 @@ export function dense(units: number, options: DenseOptions = {}): Layer {
   return (x, scope) => {
     const product = x.matmul(scope.parameter('weight', { rows: x.columns, columns: units }, weight));
     return bias ? product.add(scope.parameter('bias', { rows: 1, columns: units }, bias)) : product;
+  };
+}
+
+/** Gives each row mean 0 and variance 1, and then each column a learned scale and bias (Ba et al. 2016). */
+export function layerNorm(epsilon = 1e-5): Layer {
+  checkNotNegative('epsilon', epsilon);
+  return (x, scope) => {
+    const row = { rows: 1, columns: x.columns };
+    const centred = x.sub(x.mean('row'));
+    return centred
+      .mul(scalar(1).div(centred.square().mean('row').add(epsilon).sqrt()))
+      .mul(scope.parameter('scale', row, constantInit(1)))
+      .add(scope.parameter('bias', row, constantInit(0)));
   };
 }
 

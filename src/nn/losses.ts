@@ -57,6 +57,12 @@ export function meanSquaredError(outputs: Tensor, targets: Tensor, options: Loss
   return reduce(outputs.sub(targets).square().mean('row'), options);
 }
 
+/** The mean over columns of |y - a|. It is least at the median, so outliers pull less than in a squared error. */
+export function meanAbsoluteError(outputs: Tensor, targets: Tensor, options: LossOptions = {}): Tensor {
+  checkSameShape(outputs, targets);
+  return reduce(outputs.sub(targets).abs().mean('row'), options);
+}
+
 /** Label smoothing: moves `amount` of each one-hot row evenly onto all classes, then applies `loss`. */
 export function withLabelSmoothing(loss: Loss, amount: number): Loss {
   checkFraction('Label smoothing', amount);

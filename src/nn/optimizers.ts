@@ -7,6 +7,8 @@ import { constantRate, type Schedule } from './schedules.js';
 export interface UpdateInputs {
   /** Such as `0.weight` or `2.bias`. */
   readonly name: string;
+  /** Of the whole parameter, also in a sparse update. */
+  readonly shape?: Shape;
   readonly weight: Tensor;
   readonly gradient: Tensor;
   /** A tensor in the weight's shape for each name in the optimizer's `state`. They start as zeros. */
@@ -25,6 +27,11 @@ export interface Update {
 export interface Optimizer {
   readonly schedule: Schedule;
   readonly state?: readonly string[];
+  /**
+   * Whether a table that one `gather` reads is updated in the batch's rows alone. `update` is then given just those
+   * rows, and the others keep their weights and their state.
+   */
+  readonly sparse?: boolean;
   update(inputs: UpdateInputs): Update;
 }
 
@@ -44,6 +51,7 @@ export function sgd(options: SgdOptions = {}): Optimizer {
   return {
     schedule: toSchedule(options.learningRate, 0.01),
     state: momentum > 0 ? ['velocity'] : [],
+    sparse: true,
     update: ({ weight, gradient, state, learningRate }) => {
       const direction = withL2Penalty(gradient, weight, weightDecay);
       const velocity = momentum > 0 ? state.velocity.mul(momentum).add(direction) : direction;
@@ -86,6 +94,7 @@ export function adam(options: AdamOptions = {}): Optimizer {
   return {
     schedule: toSchedule(options.learningRate, 0.001),
     state: ['m', 'v'],
+    sparse: true,
     update: ({ weight, gradient, state, learningRate, step }) => {
       const g = withL2Penalty(gradient, weight, weightDecay);
       const m = state.m.mul(beta1).add(g.mul(1 - beta1));
@@ -118,7 +127,7 @@ export function withRates(optimizer: Optimizer, factorOf: (name: string, shape: 
   return {
     ...optimizer,
     update: (inputs) => {
-      const factor = factorOf(inputs.name, inputs.weight);
+      const factor = factorOf(inputs.name, inputs.shape ?? inputs.weight);
       checkNotNegative(`The learning rate factor of ${inputs.name}`, factor);
       return optimizer.update({ ...inputs, learningRate: inputs.learningRate.mul(factor) });
     },
@@ -134,6 +143,8 @@ export function withWeightAverage(optimizer: Optimizer, share: number): Optimize
   return {
     ...optimizer,
     state: [...(optimizer.state ?? []), 'average'],
+    // The mean of a row moves on at every step, whether or not the row does.
+    sparse: false,
     update: (inputs) => {
       const { weight, state } = optimizer.update(inputs);
       const { average } = inputs.state;

@@ -2,7 +2,7 @@ import { type Shape, sameShape, topologicalSort } from '../graph/primitives.js';
 import type { Tensor, Variable } from '../graph/tensor.js';
 import { type Capabilities, Lowering } from './lower.js';
 import { type Kernel, type Plan, readsOf, wholeOperands, writesOf } from './plan.js';
-import { isMatmul, isReduction } from './roles.js';
+import { isMatmul, isReduction, isSource } from './roles.js';
 import { copyOf, Staging } from './stage.js';
 
 /** A kernel with this many values takes no more, since compilers limit a function's depth and its locals. */
@@ -15,21 +15,27 @@ export function planProgram(
   sparseNames: readonly string[] = [],
   backend?: Capabilities,
 ): Plan {
-  const lowering = new Lowering(backend);
+  const lowering = new Lowering(backend, sparseNames);
   const staging = new Staging(
     [...outputs, ...updates.values()].map((root) => lowering.of(root)),
     sparseNames,
   );
   // Copies, so that each result has a kernel of its own shape even if it is a leaf or a reduction.
   const results = new Map(outputs.map((output) => [output, copyOf(staging.of(lowering.of(output)))]));
-  const nextValues = [...updates].map(([variable, next]) => ({
-    target: variable,
-    value: copyOf(staging.of(lowering.of(next))),
-  }));
-  const roots = [...results.values(), ...nextValues.map(({ value }) => value)];
+  const staged = [...updates].map(([target, next]) => ({ target, value: staging.of(lowering.of(next)) }));
+  const rowUpdates = staged.filter(({ value }) => value.node.op === 'setRows');
+  const nextValues = staged
+    .filter((update) => !rowUpdates.includes(update))
+    .map(({ target, value }) => ({ target, value: copyOf(value) }));
+  const roots = [
+    ...results.values(),
+    ...nextValues.map(({ value }) => value),
+    ...rowUpdates.flatMap(({ value }) => value.operands),
+  ];
   const fusion = new Fusion(roots, staging.uniforms);
   for (const result of results.values()) fusion.keep(result);
   for (const { target, value } of nextValues) fusion.update(target, value);
+  for (const { target, value } of rowUpdates) fusion.setRows(target, value);
 
   const { kernels } = fusion;
   const read = new Set(kernels.flatMap((kernel) => [...readsOf(kernel)]));
@@ -62,8 +68,7 @@ class Fusion {
       else for (const operand of value.operands) if (!sameShape(operand, value)) inMemory.add(operand);
     }
     for (const value of order) {
-      if (isMatmul(value) || value.node.op === 'transpose')
-        this.#homes.set(value, this.#append(value, value));
+      if (isSource(value)) this.#homes.set(value, this.#append(value, value));
       else if (inMemory.has(value)) this.#place(value);
     }
   }
@@ -81,6 +86,11 @@ class Fusion {
     const readWhole = [...(source ? [source] : []), ...computed].flatMap(wholeOperands).includes(target);
     const readLater = this.kernels.slice(home + 1).some((kernel) => readsOf(kernel).has(target));
     this.kernels[readWhole || readLater ? this.#append(target) : home].stores.push({ value, target });
+  }
+
+  /** Writes over some rows of a variable. It comes after all that reads them. */
+  setRows(target: Tensor, value: Tensor): void {
+    this.kernels[this.#append(target, value)].stores.push({ value, target });
   }
 
   #place(root: Tensor): void {

@@ -1,6 +1,8 @@
-import { Interpreter } from '../graph/interpreter.js';
+import { clamped, Interpreter } from '../graph/interpreter.js';
 import { isElementwise, sameShape, topologicalSort, ZERO_CLOCK } from '../graph/primitives.js';
+import { MAX_TABLE_ROWS } from '../graph/shapes.js';
 import { apply, SCALAR, scalar, select, Tensor } from '../graph/tensor.js';
+import { isWeight } from '../graph/weights.js';
 import type { DotsPreference } from './plan.js';
 import { hasRole, type OpWith } from './roles.js';
 
@@ -20,12 +22,21 @@ const LOG1P_SERIES = [
 ];
 /** tanh x / x in powers of x². Below 0.1 it is exact to float32. */
 const TANH_SERIES = [2 / 15, -1 / 3, 1];
+/** cos x in powers of x², for |x| ≤ π. It is within 3e-8. */
+const COS_SERIES = [
+  1.72119348e-9, -2.70699866e-7, 2.47689661e-5, -0.00138877611, 0.0416664804, -0.499999884, 1,
+];
+/** The first part of 2π. It has few bits, so that its product with a whole number is exact. */
+const TURN_HIGH = 201 / 32;
 
 /**
  * Primitives that exist for their derivative or their name, in terms of those that backends implement.
  * `exp` is for a power that may be too large for float32, and is then only divided by.
  */
-const EXPANSIONS: Record<OpWith<'expanded'>, (x: Tensor, exp: (x: Tensor) => Tensor) => Tensor> = {
+const EXPANSIONS: Record<
+  OpWith<'expanded'>,
+  (x: Tensor, exp: (x: Tensor) => Tensor, result: Tensor) => Tensor
+> = {
   detach: (x) => x,
   sigmoid: (x, exp) => scalar(1).div(exp(x.neg()).add(1)),
   softplus: (x) => {
@@ -38,6 +49,19 @@ const EXPANSIONS: Record<OpWith<'expanded'>, (x: Tensor, exp: (x: Tensor) => Ten
     const far = scalar(1).sub(scalar(2).div(exp(x.add(x)).add(1)));
     return select(x.abs().greater(0.1), far, polynomial(x.square(), TANH_SERIES).mul(x));
   },
+  cos: (x) => {
+    const turns = x
+      .mul(0.5 / Math.PI)
+      .add(0.5)
+      .floor();
+    const rest = turns.mul(TURN_HIGH - 2 * Math.PI).add(turns.mul(-TURN_HIGH).add(x));
+    // The bound holds the result within 1 even where float32 cannot tell the turns apart.
+    return polynomial(rest.square().min(10), COS_SERIES);
+  },
+  sumTiles: (x, _, { columns }) =>
+    Array.from({ length: x.columns / columns }, (_, at) => x.slice(at * columns, (at + 1) * columns)).reduce(
+      (sum, part) => sum.add(part),
+    ),
   // As a matmul it gets an epilogue, threads and a fixed order of summation for nothing.
   columnSum: (x) => scalar(1).broadcast({ rows: x.rows, columns: 1 }).matmulTransposed(x),
 };
@@ -45,12 +69,14 @@ const EXPANSIONS: Record<OpWith<'expanded'>, (x: Tensor, exp: (x: Tensor) => Ten
 /** Rewrites a graph into fewer kinds of primitive, with constants folded and each value computed once. */
 export class Lowering {
   readonly #prefersDots?: DotsPreference;
+  readonly #sparseNames: readonly string[];
   readonly #exp: (x: Tensor) => Tensor;
   readonly #lowered = new Map<Tensor, Tensor>();
   readonly #interned = new Map<string, Tensor>();
   readonly #ids = new Map<Tensor, number>();
 
-  constructor({ prefersDots, hasInfinity }: Capabilities = {}) {
+  constructor({ prefersDots, hasInfinity }: Capabilities = {}, sparseNames: readonly string[] = []) {
+    this.#sparseNames = sparseNames;
     this.#exp = (x) => (hasInfinity ? x : x.min(LARGEST_EXPONENT)).exp();
     this.#prefersDots = prefersDots;
   }
@@ -66,7 +92,10 @@ export class Lowering {
   #rewrite(value: Tensor): Tensor {
     const { node } = value;
     const operands = value.operands.map((operand) => this.#lowered.get(operand) as Tensor);
-    if (hasRole(node.op, 'expanded')) return this.of(EXPANSIONS[node.op](operands[0], this.#exp));
+    if (hasRole(node.op, 'expanded')) return this.of(EXPANSIONS[node.op](operands[0], this.#exp, value));
+    if (node.op === 'gather' || hasRole(node.op, 'scatter')) return this.#indexed(value, operands);
+    const selector = node.op === 'take' && this.#selector(operands[0], operands[1]);
+    if (selector) return this.of(operands[0].matmul(selector));
     if (node.op === 'columnIndex') return this.#intern(folded(value));
     if (node.op === 'transpose' && operands[0].node.op === 'transpose') return operands[0].operands[0];
     const rebuilt = new Tensor(node, operands, value);
@@ -83,6 +112,31 @@ export class Lowering {
     );
     const core = node.op === 'broadcast' ? small[0] : this.#simplify(apply(node.op, ...small));
     return sameShape(core, value) ? core : this.#intern(core.broadcast(value));
+  }
+
+  /** In a plan, row indices are clamped and have 2²³ added, which puts them in the low bits of their float32. */
+  #indexed(value: Tensor, [first, indices]: Tensor[]): Tensor {
+    const { rows } = value.node.op === 'gather' ? first : value;
+    const bits = this.of(select(indices.greater(0), indices.floor().min(rows - 1), 0).add(MAX_TABLE_ROWS));
+    const readsOwnRows =
+      value.node.op === 'gather' && first.node.op === 'scatterAdd' && first.operands[1] === bits;
+    const from = readsOwnRows
+      ? this.#intern(new Tensor({ op: 'scatterAddUsed' }, first.operands, first))
+      : first;
+    return this.#intern(new Tensor(value.node, [from, bits], value));
+  }
+
+  /** The matrix that picks fixed columns from a sparse input, which stays sparse only in a matmul. */
+  #selector({ node, columns }: Tensor, indices: Tensor): Tensor | undefined {
+    const { node: held } = indices;
+    const isFixed = held.op === 'constant' || (held.op === 'variable' && !isWeight(held.name));
+    if (node.op !== 'input' || !this.#sparseNames.includes(node.name) || !isFixed || indices.rows !== 1)
+      return undefined;
+    const values = new Float64Array(columns * indices.columns);
+    held.values.forEach((index, at) => {
+      values[clamped(index, columns) * indices.columns + at] = 1;
+    });
+    return new Tensor({ op: 'constant', values }, [], { rows: columns, columns: indices.columns });
   }
 
   #simplify(value: Tensor): Tensor {

@@ -1,6 +1,6 @@
 import type { Shape } from '../graph/primitives.js';
 import type { Tensor } from '../graph/tensor.js';
-import { isMatmul } from './roles.js';
+import { isSource } from './roles.js';
 
 /** Writes `value` to the buffer of `target`: its own, or that of the variable that it updates. */
 export interface Store {
@@ -9,14 +9,14 @@ export interface Store {
 }
 
 /**
- * One pass over a shape: an optional matmul or transpose, then elementwise work on each cell.
+ * One pass over a shape: an optional source, then elementwise work on each cell.
  * All of a cell's loads come before its stores, so a kernel may update a variable in place.
  */
 export interface Kernel {
   readonly shape: Shape;
-  /** A matmul of any kind, or a `transpose`. Its operands are buffers, or sparse inputs. */
+  /** A matmul, a transpose or a scatter. Its operands are buffers, or sparse inputs. */
   readonly source?: Tensor;
-  /** Elementwise values, `take`s and random numbers that are worked out here. All else is loaded. */
+  /** Elementwise values, picked cells and random numbers that are worked out here. All else is loaded. */
   readonly computed: Set<Tensor>;
   /** `rowSum`s and `rowMax`es, each written to its own buffer. A kernel with a source has none. */
   readonly reductions: Tensor[];
@@ -58,6 +58,7 @@ export function writesOf({ reductions, stores }: Kernel): Tensor[] {
 
 /** The operands that are read as whole matrices, rather than at the cell being computed. */
 export function wholeOperands(value: Tensor): readonly Tensor[] {
-  if (value.node.op === 'take') return value.operands.slice(0, 1);
-  return isMatmul(value) || value.node.op === 'transpose' ? value.operands : [];
+  const { op } = value.node;
+  if (op === 'take') return value.operands.slice(0, 1);
+  return isSource(value) || op === 'slice' || op === 'tile' || op === 'gather' ? value.operands : [];
 }

@@ -5,7 +5,7 @@ import type { Tensor } from '../graph/tensor.js';
  * What becomes of each operation in a plan. The tables of lowering and of the backends take their keys from here,
  * so an operation that one of them lacks fails to compile.
  * - A `leaf` is loaded, and an `expanded` one is rewritten in terms of others.
- * - A `matmul` or `transpose` starts a kernel, a `cell` is computed at each position, and a `reduction` ends a row.
+ * - A `matmul`, `transpose` or `scatter` starts a kernel, a `cell` is computed at each position, and a `reduction` ends a row.
  */
 const ROLES = {
   constant: 'leaf',
@@ -18,11 +18,16 @@ const ROLES = {
   sigmoid: 'expanded',
   softplus: 'expanded',
   tanh: 'expanded',
+  cos: 'expanded',
+  sumTiles: 'expanded',
   columnSum: 'expanded',
   matmul: 'matmul',
   matmulTransposed: 'matmul',
   rowDots: 'matmul',
   transpose: 'transpose',
+  scatterAdd: 'scatter',
+  scatterAddUsed: 'scatter',
+  setRows: 'scatter',
   broadcast: 'cell',
   neg: 'cell',
   abs: 'cell',
@@ -39,10 +44,16 @@ const ROLES = {
   equal: 'cell',
   select: 'cell',
   take: 'cell',
+  slice: 'cell',
+  tile: 'cell',
+  gather: 'cell',
   random: 'cell',
   rowSum: 'reduction',
   rowMax: 'reduction',
-} as const satisfies Record<Op, 'leaf' | 'expanded' | 'matmul' | 'transpose' | 'cell' | 'reduction'>;
+} as const satisfies Record<
+  Op,
+  'leaf' | 'expanded' | 'matmul' | 'transpose' | 'scatter' | 'cell' | 'reduction'
+>;
 
 type Role = (typeof ROLES)[Op];
 
@@ -60,6 +71,11 @@ export function opOf<R extends Role>({ node: { op } }: Tensor, role: R): OpWith<
 
 export function isMatmul({ node }: Tensor): boolean {
   return hasRole(node.op, 'matmul');
+}
+
+/** Whether it starts a kernel. */
+export function isSource(value: Tensor): boolean {
+  return isMatmul(value) || value.node.op === 'transpose' || hasRole(value.node.op, 'scatter');
 }
 
 export function isReduction({ node }: Tensor): boolean {

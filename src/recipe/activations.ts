@@ -1,4 +1,4 @@
-import { gelu, noisyRelu, relu, selu, sigmoid, tanh } from '../nn/activations.js';
+import { gelu, noisyRelu, relu, selu, sigmoid, silu, tanh } from '../nn/activations.js';
 import { heInit, type Initializer, lecunInit } from '../nn/initializers.js';
 import type { Layer } from '../nn/scope.js';
 
@@ -10,6 +10,7 @@ export const ACTIVATION_LAYERS = {
   'noisy-relu': { layer: noisyRelu, initializer: heInit },
   gelu: { layer: gelu, initializer: heInit },
   selu: { layer: selu, initializer: lecunInit },
+  silu: { layer: silu, initializer: heInit },
 } satisfies Record<string, { layer: Layer; initializer: Initializer }>;
 
 export type ActivationName = keyof typeof ACTIVATION_LAYERS;

@@ -1,9 +1,10 @@
 import type { Backend, Program } from '../backends/backend.js';
 import { UsageError } from '../core/errors.js';
+import { gather } from '../graph/indexing.js';
 import { clock, input, variable } from '../graph/leaves.js';
 import { BATCH, describeShape, sameShape } from '../graph/primitives.js';
 import { gradients } from '../graph/reverse.js';
-import { SCALAR, scalar, select, Tensor, type Variable } from '../graph/tensor.js';
+import { type Operand, SCALAR, scalar, select, Tensor, type Variable } from '../graph/tensor.js';
 import { oneHot } from '../nn/labels.js';
 import type { Loss } from '../nn/losses.js';
 import type { Optimizer } from '../nn/optimizers.js';
@@ -55,8 +56,8 @@ export function traceStep(
   const losses = rowLosses(definition.loss, output, classes ? oneHot(y, classes) : y, shape.weighted);
   const weights = parameters.all;
   if (weights.length === 0) throw new UsageError('The network has nothing to learn. Give it a dense layer.');
-  const raw = gradients(losses.mean(), weights);
-  const slopes = clipNorm === undefined ? raw : clipByNorm(raw, clipNorm);
+  const slopes = gradients(losses.mean(), weights);
+  const factor = clipNorm === undefined ? 1 : clippingFactor(slopes, clipNorm);
 
   const updates = new Map<Variable, Tensor>();
   const totals = {
@@ -65,7 +66,7 @@ export function traceStep(
   };
   const flush: typeof flushed = flushesSubnormals ? (value) => value : flushed;
   const optimizerState = weights.flatMap((weight, at) =>
-    optimize(optimizer, weight, slopes[at], updates, flush),
+    optimize(optimizer, weight, slopes[at], factor, updates, flush),
   );
   return { outputs: [], updates, optimizerState, totals };
 }
@@ -82,40 +83,55 @@ function rowLosses(loss: Loss, output: Tensor, target: Tensor, weighted: boolean
   );
 }
 
-function clipByNorm(slopes: readonly Tensor[], limit: number): Tensor[] {
-  const squares = slopes.map((slope) => slope.square().sum()).reduce((total, part) => total.add(part));
-  const factor = scalar(limit).div(squares.sqrt().max(limit));
-  return slopes.map((slope) => slope.mul(factor));
+function clippingFactor(slopes: readonly Tensor[], limit: number): Tensor {
+  const squares = slopes.map((slope) => {
+    const [values, indices] = slope.operands;
+    // The same sum, with no pass over the whole table.
+    return (slope.node.op === 'scatterAdd' ? gather(slope, indices).mul(values) : slope.square()).sum();
+  });
+  return scalar(limit).div(
+    squares
+      .reduce((total, part) => total.add(part))
+      .sqrt()
+      .max(limit),
+  );
 }
 
 /** Adds the updates of one weight and of its state, and returns that state. */
 function optimize(
   optimizer: Optimizer,
   weight: Variable,
-  gradient: Tensor,
+  slope: Tensor,
+  factor: Operand,
   updates: Map<Variable, Tensor>,
   flush: typeof flushed,
 ): Variable[] {
   const { name } = weight.node;
   const slots = (optimizer.state ?? []).map((slot) => [slot, variable(`${name}:${slot}`, weight)] as const);
+  const indices = optimizer.sparse && slope.node.op === 'scatterAdd' ? slope.operands[1] : undefined;
+  const read = (whole: Tensor): Tensor => (indices ? gather(whole, indices) : whole);
+  const write = (target: Variable, value: Tensor): unknown =>
+    updates.set(target, indices ? new Tensor({ op: 'setRows' }, [value, indices, target], target) : value);
+  const gradient = factor === 1 ? read(slope) : read(slope).mul(factor);
   const next = optimizer.update({
     name,
-    weight,
+    shape: { rows: weight.rows, columns: weight.columns },
+    weight: read(weight),
     gradient: slots.length > 0 ? flush(gradient, NEGLIGIBLE_GRADIENT) : gradient,
-    state: Object.fromEntries(slots),
+    state: Object.fromEntries(slots.map(([slot, state]) => [slot, read(state)])),
     learningRate: clock('learningRate'),
     step: clock('step'),
   });
   const checked = (value: Tensor | undefined, what: string): Tensor => {
-    if (value instanceof Tensor && sameShape(value, weight)) return value;
+    if (value instanceof Tensor && sameShape(value, gradient)) return value;
     throw new UsageError(
-      `The optimizer must return ${what} for ${name}, as a ${describeShape(weight)} tensor.`,
+      `The optimizer must return ${what} for ${name}, as a ${describeShape(gradient)} tensor.`,
     );
   };
-  updates.set(weight, checked(next.weight, 'weight'));
+  write(weight, checked(next.weight, 'weight'));
   for (const [slot, state] of slots) {
     const value = checked(next.state?.[slot], `state.${slot}`);
-    updates.set(state, flush(value, NEGLIGIBLE_STATE));
+    write(state, flush(value, NEGLIGIBLE_STATE));
   }
   return slots.map(([, state]) => state);
 }

@@ -4,6 +4,8 @@ import fc from 'fast-check';
 import {
   chooseBackend,
   columnIndex,
+  concat,
+  gather,
   gelu,
   gradients,
   logSoftmax,
@@ -12,8 +14,10 @@ import {
   sigmoid,
   softmax,
   softplus,
+  sumTiles,
   tanh,
   tensor,
+  tile,
 } from 'steepest';
 import { clock, input, random, variable } from '../../dist/graph/leaves.js';
 import { topologicalSort } from '../../dist/graph/primitives.js';
@@ -41,6 +45,22 @@ const STEPS = {
   logarithm: (x) => x.square().add(0.5).log(),
   noise: (x) => select(random(x, 0).greater(0.3), x, random({ rows: 1, columns: x.columns }, 1)),
   position: (x) => x.add(columnIndex(x.columns).div(x.columns)).mul(clock('learningRate').add(1)),
+  cos: (x) => x.cos(),
+  slice: (x, _, __, width) => x.slice(Math.min(width, x.columns) - 1),
+  concat: (x, other) => concat(x, other.slice(0, 1), other).slice(0, Math.min(150, 2 * x.columns + 1)),
+  tiles: (x, _, make, width) => {
+    const count = 1 + (width % 7);
+    return sumTiles(tile(x, count).mul(make(1, count * x.columns)), x.columns).div(count);
+  },
+  lookUp: (x, _, make, width) =>
+    x.add(
+      gather(
+        make(width, x.columns),
+        random({ rows: x.rows, columns: 1 }, 3)
+          .mul(width + 2)
+          .sub(1),
+      ),
+    ),
   shuffle: (x) =>
     x.add(x.detach().take(random(x, 2).mul(2).floor().mul(x.columns).sub(columnIndex(x.columns)))),
 };
@@ -113,7 +133,7 @@ test('random graphs and their gradients agree between the backends, through a sh
       await assertAgreement(build(graph), batches, 2e-4);
     },
   );
-  await fc.assert(agrees, { seed: 2, numRuns: 80, endOnFailure: true });
+  await fc.assert(agrees, { seed: 2, numRuns: 110, endOnFailure: true });
 });
 
 test('matmuls deep enough to go in parts agree', async () => {
@@ -148,6 +168,7 @@ const range = (from, to) => Float32Array.from({ length: 2001 }, (_, at) => from 
 for (const [name, f, values, floor] of [
   ['exp', (x) => x.exp(), range(-87, 88), 0],
   ['log', (x) => x.log(), range(-87, 88).map(Math.exp), 1],
+  ['cos', (x) => x.cos(), range(-300, 300), 1],
   ['tanh', tanh, range(-3, 3).map((x) => x ** 5), 0],
   ['sigmoid', sigmoid, range(-80, 80), 0],
   ['softplus', softplus, range(-80, 200), 0],

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { grad, gradients, tensor } from 'steepest';
+import { gather, grad, gradients, scatterAdd, sumTiles, tensor, tile } from 'steepest';
 import { DERIVATIVES } from '../../dist/graph/derivatives.js';
 import { input } from '../../dist/graph/leaves.js';
 import { ELEMENTWISE } from '../../dist/graph/primitives.js';
@@ -32,6 +32,17 @@ const BY_ARITY = {
 };
 const STRUCTURAL_SHAPES = { matmul: [[FULL, [4, 2]]], matmulTransposed: [[FULL, [3, 2]]] };
 
+const INDICES = tensor([[2], [0], [2]]);
+/** The primitives that take more than tensors to differentiate. */
+const CALLS = {
+  broadcast: (x) => x.broadcast({ rows: 3, columns: 4 }),
+  slice: (x) => x.slice(1, 3),
+  tile: (x) => tile(x, 3),
+  sumTiles: (x) => sumTiles(x, 2),
+  gather: (x) => gather(x, INDICES),
+  scatterAdd: (x) => scatterAdd(x, INDICES, 5),
+};
+
 function rowsOf(seed, [rows, columns]) {
   const { values } = randomMatrix(seed, rows, columns);
   return Array.from({ length: rows }, (_, row) => [...values.subarray(row * columns, (row + 1) * columns)]);
@@ -56,8 +67,7 @@ for (const op of Object.keys(DERIVATIVES).filter((name) => name !== 'detach' && 
       return [op === 'select' ? first.greater(0) : first, ...rest];
     };
     const f = (operands) => {
-      const result =
-        op === 'broadcast' ? operands[0].broadcast({ rows: 3, columns: 4 }) : apply(op, ...prepare(operands));
+      const result = CALLS[op]?.(operands[0]) ?? apply(op, ...prepare(operands));
       return result.mul(tensor(rowsOf(7, [result.rows, result.columns]))).sum();
     };
     const cases =

@@ -31,6 +31,9 @@ const CYCLES_PER_VECTOR: Record<OpWith<'cell'>, number> = {
   sqrt: 4,
   random: 6,
   take: 12,
+  slice: 1,
+  tile: 2,
+  gather: 2,
 };
 
 export function mapCost({ lanes }: TargetFeatures, kernel: Kernel): (batchRows: number) => number {

@@ -44,7 +44,9 @@ function densityRange(context: Context, { operand, blockSize }: Zeros): number[]
     if (node.op === 'max') return operands.some((each) => isConstant(each, 0));
     if (node.op === 'select') return operands.slice(1).some(hasZeros);
     if (node.op === 'greater' || node.op === 'equal' || node.op === 'floor') return true;
-    return ['mul', 'div', 'neg', 'abs', 'broadcast', 'take'].includes(node.op) && operands.some(hasZeros);
+    return (
+      ['mul', 'div', 'neg', 'abs', 'broadcast', 'take', 'slice'].includes(node.op) && operands.some(hasZeros)
+    );
   };
   for (const value of topologicalSort([operand], isMatmul)) if (makesZeros(value)) withZeros.add(value);
   return [hasZeros(operand) ? 0 : 1, 1];

@@ -8,7 +8,7 @@ import { roughCost } from './costs.js';
 import { byteRows } from './input/byte-rows.js';
 import { bytesPerValue, type DenseFeed, type SparseFeed, type Storage } from './input/feed.js';
 import { ROWS_AHEAD } from './input/rows.js';
-import { allocateIndex, layoutOfIndex, SPARSE_FORMAT } from './input/sparse-index.js';
+import { allocateIndex, layoutOfIndex, SPARSE_FORMAT, type SparseIndex } from './input/sparse-index.js';
 import { IrModule } from './ir/module.js';
 import { variantsOf } from './kernel-variants.js';
 import { times } from './loops.js';
@@ -109,19 +109,20 @@ export function generate(plan: Plan, specification: Specification): Generated {
     },
   };
 
-  const sparseFeeds: SparseFeed[] = [];
+  // The members of an ensemble read a sparse batch alike, so it is written once for them all.
+  const feeds = new Map<string, SparseFeed>();
+  const indexFor = (matmul: Tensor): SparseIndex => {
+    const [left, right] = matmul.operands;
+    const key = `${nameOf(left)} ${matmul.node.op} ${context.layoutOf(right).rowBytes}`;
+    if (!feeds.has(key)) feeds.set(key, sparseFeed(context, matmul, specification));
+    return (feeds.get(key) as SparseFeed).index;
+  };
   const kernels = plan.kernels.map((kernel, position) => {
     const { source } = kernel;
-    const isSparse = source && plan.sparseInputs.has(source.operands[0]);
-    if (isSparse) sparseFeeds.push(sparseFeed(context, source, specification));
-    return variantsOf(
-      context,
-      variants,
-      kernel,
-      `kernel ${position}`,
-      isSparse ? sparseFeeds.at(-1)?.index : undefined,
-    );
+    const index = source && plan.sparseInputs.has(source.operands[0]) ? indexFor(source) : undefined;
+    return variantsOf(context, variants, kernel, `kernel ${position}`, index);
   });
+  const sparseFeeds = [...feeds.values()];
   const tasks = [...new Set(kernels.flat(2))];
   const phaseTable = arena.allocate(4 * (7 * tasks.length + 1));
 

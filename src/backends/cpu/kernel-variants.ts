@@ -1,3 +1,4 @@
+import { UsageError } from '../../core/errors.js';
 import { BATCH } from '../../graph/primitives.js';
 import type { Tensor } from '../../graph/tensor.js';
 import { type Kernel, readsOf, writesOf } from '../../plan/plan.js';
@@ -16,7 +17,7 @@ import { matmulTasks } from './matmul/tasks.js';
 import { transposeBlock } from './matmul/transpose.js';
 import { operandsOf } from './matmul/variant.js';
 import { columnOffset, FLOAT, PANEL } from './memory/arena.js';
-import { type KernelVariant, type ParallelTask, ROW_GRAIN } from './task.js';
+import { type KernelVariant, ROW_GRAIN, type Work } from './task.js';
 import type { VariantSet } from './variant-set.js';
 
 /** Generates every way to run a kernel. `index` holds a matmul's left side that is a sparse input. */
@@ -36,12 +37,15 @@ export function variantsOf(
       matmulTasks(context, kernel, name, matmul),
     );
   }
-  const task = source ? transposeTask(context, source, name) : mapTask(context, kernel, name);
+  const task = !source
+    ? mapTask(context, kernel, name)
+    : source.node.op === 'transpose'
+      ? transposeTask(context, source, name)
+      : variants.scatter?.(context, kernel, name);
+  if (!task) throw new UsageError('scatterAdd belongs to training, and cannot be part of a prediction.');
   const writes = writesOf(kernel).flatMap((buffer) => [buffer, context.overwritten.get(buffer) ?? []].flat());
   return [[{ ...task, reads: readsOf(kernel), writes }]];
 }
-
-type Work = Omit<ParallelTask, 'reads' | 'writes'>;
 
 function mapTask(context: Context, kernel: Kernel, name: string): Work {
   const { shape } = kernel;

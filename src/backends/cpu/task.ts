@@ -35,6 +35,9 @@ export interface ParallelTask {
   cost(conditions: Conditions): number;
 }
 
+/** A task, but for what it reads and writes. */
+export type Work = Omit<ParallelTask, 'reads' | 'writes'>;
+
 /** One way to run a kernel. All ways give the same bits. */
 export type KernelVariant = readonly ParallelTask[];
 

@@ -12,6 +12,7 @@ import { splitCount, splitK } from './matmul/split-k.js';
 import { swapped } from './matmul/swapped.js';
 import { type MatmulVariant, type Operands, operandsOf } from './matmul/variant.js';
 import { PANEL } from './memory/arena.js';
+import { scatterTask } from './scatter.js';
 import { ThreadAutotuner } from './threads/autotuner.js';
 import { denseAndSparse, type VariantSet } from './variant-set.js';
 
@@ -30,6 +31,8 @@ export const TRAINING_VARIANTS: VariantSet = {
     },
 
   viable,
+
+  scatter: scatterTask,
 
   writeCsc: /* @__PURE__ */ cscWriter(SPARSE_FORMAT),
 

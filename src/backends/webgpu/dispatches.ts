@@ -1,11 +1,11 @@
 import { rowsOf } from '../../graph/interpreter.js';
 import type { Tensor } from '../../graph/tensor.js';
 import { type Kernel, loadsOf, type Plan, readsOf, writesOf } from '../../plan/plan.js';
-import { isMatmul } from '../../plan/roles.js';
+import { hasRole, isMatmul } from '../../plan/roles.js';
 
-/** What a range of workgroups does: one matmul, or kernels that stay within their rows, one after another. */
+/** What a range of workgroups does: one matmul, one scatter, or kernels that stay within their rows, one after another. */
 export interface Job {
-  readonly kind: 'matmul' | 'rows';
+  readonly kind: 'matmul' | 'scatter' | 'rows';
   readonly kernels: Kernel[];
 }
 
@@ -36,11 +36,7 @@ export function orderDispatches(plan: Plan, capacity: number): DispatchOrder {
   const placed: (Footprint & { readonly level: number })[] = [];
   for (const kernel of plan.kernels) {
     if (kernel.source && transposedViews.has(kernel.source)) continue;
-    const footprint = footprintOf(
-      kernel,
-      staysInRows(kernel, plan, capacity) ? 'rows' : 'matmul',
-      transposedViews,
-    );
+    const footprint = footprintOf(kernel, kindOf(kernel, plan, capacity), transposedViews);
     const level = placed.reduce(
       (earliest, other) =>
         clash(other, footprint, 'reads')
@@ -60,16 +56,21 @@ export function orderDispatches(plan: Plan, capacity: number): DispatchOrder {
   return { dispatches, transposedViews };
 }
 
-function staysInRows({ source }: Kernel, { sparseInputs }: Plan, capacity: number): boolean {
-  if (!source || !isMatmul(source) || sparseInputs.has(source.operands[0])) return true;
+function kindOf({ source }: Kernel, { sparseInputs }: Plan, capacity: number): Job['kind'] {
+  if (source && hasRole(source.node.op, 'scatter')) return 'scatter';
+  if (!source || !isMatmul(source) || sparseInputs.has(source.operands[0])) return 'rows';
   const depth = rowsOf(source.operands[1], capacity);
-  return source.node.op === 'matmul' && depth <= SMALL_DEPTH && depth * source.columns <= SMALL_VALUES;
+  const isSmall = depth <= SMALL_DEPTH && depth * source.columns <= SMALL_VALUES;
+  return source.node.op === 'matmul' && isSmall ? 'rows' : 'matmul';
 }
 
 function footprintOf(kernel: Kernel, kind: Job['kind'], transposedViews: ReadonlySet<Tensor>): Footprint {
   const stored = (value: Tensor): Tensor => (transposedViews.has(value) ? value.operands[0] : value);
-  const { source } = kernel;
-  const across = source?.operands.slice(source.node.op === 'matmul' ? 1 : 0).map(stored) ?? [];
+  const { source, computed } = kernel;
+  const tables = [...computed].filter(({ node }) => node.op === 'gather').map(({ operands }) => operands[0]);
+  const across = [...tables, ...(source?.operands.slice(source.node.op === 'matmul' ? 1 : 0) ?? [])].map(
+    stored,
+  );
   return { kernel, kind, reads: [...readsOf(kernel)].map(stored), across, writes: writesOf(kernel) };
 }
 

@@ -14,6 +14,7 @@ const RENAMED = {
   sqrt: 'Sqrt',
   exp: 'Exp',
   log: 'Log',
+  cos: 'Cos',
   tanh: 'Tanh',
   sigmoid: 'Sigmoid',
   softplus: 'Softplus',
@@ -42,6 +43,13 @@ function lower(onnx: OnnxBuilder, value: Tensor, x: Value, nameOf: (operand: Ten
   if (node.op === 'max' && isZero(operands[1])) return onnx.node('Relu', [nameOf(operands[0])]);
   const inputs = operands.map(nameOf);
   const [a, b, c] = inputs;
+  const whole = (...values: number[]): Value => onnx.constant('int64', values);
+  const indices = (count: number): Value =>
+    onnx.cast(
+      onnx.node('Clip', [b, ...[0, count - 1].map((bound) => onnx.constant('float', bound))]),
+      'int64',
+    );
+  const flat = (count: number): Value => onnx.node('Reshape', [indices(count), whole(-1)]);
   switch (node.op) {
     case 'input':
       return x;
@@ -52,14 +60,8 @@ function lower(onnx: OnnxBuilder, value: Tensor, x: Value, nameOf: (operand: Ten
     case 'columnIndex':
       return onnx.constant('float', [...Array(columns).keys()], [1, columns]);
     case 'broadcast': {
-      const height =
-        rows === BATCH
-          ? onnx.node('Gather', [onnx.node('Shape', [x]), onnx.constant('int64', [0])])
-          : onnx.constant('int64', [rows]);
-      return onnx.node('Expand', [
-        a,
-        onnx.node('Concat', [height, onnx.constant('int64', [columns])], { axis: 0 }),
-      ]);
+      const height = rows === BATCH ? onnx.node('Gather', [onnx.node('Shape', [x]), whole(0)]) : whole(rows);
+      return onnx.node('Expand', [a, onnx.node('Concat', [height, whole(columns)], { axis: 0 })]);
     }
     case 'max':
       return onnx.node('Max', inputs);
@@ -72,21 +74,42 @@ function lower(onnx: OnnxBuilder, value: Tensor, x: Value, nameOf: (operand: Ten
     case 'matmulTransposed':
       return onnx.node('Gemm', inputs, { transA: 1 });
     case 'rowSum':
-      return onnx.node('ReduceSum', [a, onnx.constant('int64', [1])]);
+      return onnx.node('ReduceSum', [a, whole(1)]);
     case 'columnSum':
-      return onnx.node('ReduceSum', [a, onnx.constant('int64', [0])]);
+      return onnx.node('ReduceSum', [a, whole(0)]);
     case 'rowMax':
       return onnx.node('ReduceMax', [a], { axes: [1] });
-    case 'take': {
-      const bounds = [0, operands[0].columns - 1].map((bound) => onnx.constant('float', bound));
-      return onnx.node('GatherElements', [a, onnx.cast(onnx.node('Clip', [b, ...bounds]), 'int64')], {
-        axis: 1,
-      });
+    case 'take':
+      return operands[1].rows === 1
+        ? onnx.node('Gather', [a, flat(operands[0].columns)], { axis: 1 })
+        : onnx.node('GatherElements', [a, indices(operands[0].columns)], { axis: 1 });
+    case 'gather':
+      return onnx.node('Gather', [a, flat(operands[0].rows)], { axis: 0 });
+    case 'slice': {
+      const [before, after] = [-node.start, node.start + columns - operands[0].columns].map((size) =>
+        Math.max(0, size),
+      );
+      const padded = before + after > 0 ? onnx.node('Pad', [a, whole(0, before, 0, after)]) : a;
+      return onnx.node('Slice', [
+        padded,
+        whole(node.start + before),
+        whole(node.start + before + columns),
+        whole(1),
+      ]);
+    }
+    case 'tile':
+      return onnx.node('Tile', [a, whole(1, columns / operands[0].columns)]);
+    case 'sumTiles': {
+      const tiles = onnx.node('Reshape', [a, whole(0, operands[0].columns / columns, columns)]);
+      return onnx.node('ReduceSum', [tiles, whole(1)], { keepdims: 0 });
     }
     case 'batchRows':
     case 'clock':
     case 'random':
     case 'rowDots':
+    case 'scatterAdd':
+    case 'scatterAddUsed':
+    case 'setRows':
       throw new UsageError(`${node.op} belongs to training, and cannot be exported.`);
     default:
       return onnx.node(RENAMED[node.op], inputs);

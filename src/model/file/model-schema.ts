@@ -339,6 +339,7 @@ const node = objectOf<StoredNode>({
   columns: count,
   operands: optional(listOf(whole)),
   name: optional(text),
+  start: optional(numberThat('a whole number', Number.isSafeInteger)),
   value: optional(
     is(
       'a number as text',

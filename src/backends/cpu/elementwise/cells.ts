@@ -12,6 +12,9 @@ export interface CellSources {
   random(value: Tensor): Vec;
   /** `indices` are whole, and within the row. */
   take(matrix: Tensor, indices: Vec): Vec;
+  /** For a `slice` or a `tile`. */
+  shifted(value: Tensor): Vec;
+  gather(value: Tensor): Vec;
 }
 
 const SIGN_BIT = 1 << 31;
@@ -71,7 +74,11 @@ export function cellEmitter(kernel: Kernel, math: VectorMath, sources: CellSourc
         return math.select(maskOf(a), then, otherwise);
       }
       case 'random':
-        return sources.random(value);
+      case 'gather':
+        return sources[op](value);
+      case 'slice':
+      case 'tile':
+        return sources.shifted(value);
       case 'take': {
         // With the bound first, a NaN index becomes 0 and cannot reach outside the row.
         const bounded = math.map(f32.min, math.map(f32.max, 0, vectorOf(b)), a.columns - 1);

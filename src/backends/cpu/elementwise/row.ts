@@ -8,6 +8,7 @@ import { f32, type Int, type IntLike, i32, int, type Vec, vec } from '../ir/valu
 import { times } from '../loops.js';
 import { columnOffset, FLOAT } from '../memory/arena.js';
 import type { CellSources } from './cells.js';
+import { shiftedCells, tableRow } from './indexing.js';
 import type { VectorMath } from './math.js';
 
 /** Addresses and loads within one row of a kernel. What holds for the whole row is worked out once, ahead. */
@@ -53,6 +54,16 @@ export class Row {
       load: (value) => this.#load(value, column, address),
       random: (value) => this.#random(value, column),
       take: (matrix, indices) => this.#math.gather(this.start(matrix), indices),
+      shifted: (value) =>
+        this.#fn.let(shiftedCells(this.#context, this.#fn, value, this.start(value.operands[0]), column)),
+      gather: (value) => {
+        const [table, indices] = value.operands;
+        const layout = this.#context.layoutOf(table);
+        const start = this.#hoist(`row of ${layout.address} at ${this.start(indices).offset}`, () =>
+          this.#fn.let(tableRow(this.start(indices), table.rows).mul(layout.rowBytes)),
+        );
+        return this.#fn.let(load.vector(at(start.add(columnOffset(layout, int(column))), layout.address)));
+      },
     };
   }
 

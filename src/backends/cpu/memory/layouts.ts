@@ -44,7 +44,7 @@ export function layOut(
 /** The operands that are not to be packed, since `user` walks or indexes along their rows. */
 function readByRow(user: Tensor, capacity: number): readonly Tensor[] {
   const { op } = user.node;
-  if (op === 'rowDots' || op === 'take') return wholeOperands(user);
+  if (['rowDots', 'take', 'slice', 'tile'].includes(op)) return wholeOperands(user);
   const walked = isMatmul(user) ? user.operands.slice(0, op === 'matmul' ? 1 : 2) : [];
   return walked.filter((operand) => operand.columns < WIDE_COLUMNS || rowsOf(operand, capacity) < 32);
 }

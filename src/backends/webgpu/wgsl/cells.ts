@@ -2,10 +2,13 @@ import { COUNTER_STRIDE, MIX_MULTIPLIERS, MIX_SHIFTS } from '../../../core/rando
 import type { Tensor } from '../../../graph/tensor.js';
 import type { Kernel } from '../../../plan/plan.js';
 import { type OpWith, opOf } from '../../../plan/roles.js';
-import { type Context, cell, slot } from './context.js';
+import { type Context, cell, slot, tableRow } from './context.js';
 
 /** The elementwise primitives that are left after lowering. */
-const FORMULAS: Record<Exclude<OpWith<'cell'>, 'random' | 'take'>, (...operands: string[]) => string> = {
+const FORMULAS: Record<
+  Exclude<OpWith<'cell'>, 'random' | 'take' | 'slice' | 'tile' | 'gather'>,
+  (...operands: string[]) => string
+> = {
   broadcast: (x) => x,
   neg: (x) => `-${x}`,
   abs: (x) => `abs(${x})`,
@@ -76,10 +79,18 @@ export function cellCode(
     if (node.op === 'random') {
       return `randomUnit(${slot(context.slots.ofStream(node.stream))}, row * ${columns}u + column)`;
     }
-    const op = opOf(value, 'cell') as Exclude<OpWith<'cell'>, 'random'>;
-    if (op !== 'take') return FORMULAS[op](...operands.map(use));
     const [table, index] = operands;
-    return cell(context, table, 'row', `min(u32(max(${use(index)}, 0.0)), ${table.columns - 1}u)`);
+    const inRow = (column: string): string =>
+      cell(context, table, 'row', `min(${column}, ${table.columns - 1}u)`);
+    if (node.op === 'take') return inRow(`u32(max(${use(index)}, 0.0))`);
+    if (node.op === 'tile') return inRow(`column % ${table.columns}u`);
+    if (node.op === 'gather') return cell(context, table, tableRow(context, index, 'row', table), 'column');
+    if (node.op === 'slice') {
+      // A column before the first wraps round to a large one.
+      const from = `column + ${node.start >>> 0}u`;
+      return `select(0.0, ${inRow(from)}, ${from} < ${table.columns}u)`;
+    }
+    return FORMULAS[opOf(value, 'cell') as keyof typeof FORMULAS](...operands.map(use));
   };
 
   for (const value of kernel.computed) define(value, formula(value));

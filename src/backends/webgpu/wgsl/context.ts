@@ -1,4 +1,5 @@
 import { BATCH, type Shape } from '../../../graph/primitives.js';
+import { MAX_TABLE_ROWS } from '../../../graph/shapes.js';
 import type { Tensor } from '../../../graph/tensor.js';
 import type { Plan } from '../../../plan/plan.js';
 import { opOf } from '../../../plan/roles.js';
@@ -58,6 +59,11 @@ export function cell(context: Context, value: Tensor, row: string, column: strin
   if (value.node.op === 'input') return inputCell(context, value, row, column);
   const { buffer, start } = context.places.get(value) as Place;
   return `pool${context.buffers.indexOf(buffer)}[${start}u + ${position(value, row, column)}]`;
+}
+
+/** The row of `table` that a row of lowered `indices` names. */
+export function tableRow(context: Context, indices: Tensor, row: string, table: Shape): string {
+  return `min(bitcast<u32>(${cell(context, indices, row, '0u')}) & ${MAX_TABLE_ROWS - 1}u, ${table.rows - 1}u)`;
 }
 
 function inputCell(

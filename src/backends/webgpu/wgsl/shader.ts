@@ -2,6 +2,7 @@ import type { Job } from '../dispatches.js';
 import { cellFunctions } from './cells.js';
 import { type Context, type JobCode, lines } from './context.js';
 import { rowProgram } from './rows.js';
+import { scatter } from './scatter.js';
 import { tiledMatmul } from './tiles.js';
 
 /** The most workgroups along one side of a dispatch that every device allows. */
@@ -26,7 +27,8 @@ export function generateShaders(context: Context, dispatches: readonly Job[][]):
 }
 
 function jobCode(context: Context, { kind, kernels }: Job): JobCode {
-  return kind === 'rows' ? rowProgram(context, kernels) : tiledMatmul(context, kernels[0]);
+  if (kind === 'rows') return rowProgram(context, kernels);
+  return (kind === 'matmul' ? tiledMatmul : scatter)(context, kernels[0]);
 }
 
 /** Gives each job a range of the workgroups. */
