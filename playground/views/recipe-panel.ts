@@ -89,10 +89,14 @@ export class RecipePanel {
 
   get choices(): RecipeChoices {
     const set = Object.fromEntries(this.#set);
-    // Model selection could put another recipe in place of the one on show.
+    // Model selection could put another recipe in place of the one on show, and embeddings would hide its first layer.
     return {
       ...Object.fromEntries([...this.#set].filter(([name]) => hasEffect(name, set))),
       rehearse: false,
+      numberEmbedding: 0,
+      categoryEmbedding: 0,
+      inputDecay: 0,
+      outOfFold: false,
     };
   }
 

@@ -14,7 +14,7 @@ export async function writeReport(
   model: Model,
   source: string,
   table: Table,
-  options: Pick<ReportOptions, 'role' | 'rows'> = {},
+  options: Pick<ReportOptions, 'role' | 'rows' | 'fold'> = {},
 ): Promise<void> {
   if (path === undefined) return;
   const { report } = await import('../report/index.js');

@@ -1,6 +1,7 @@
 import { LimitError } from '../core/errors.js';
 import { serializeGraph } from '../graph/serialize.js';
-import { bytesOf } from '../model/file/safetensors.js';
+import { bytesOf, dtypeOf } from '../model/file/safetensors.js';
+import { storedTensors } from '../model/file/tensors.js';
 import type { Model } from '../model/model.js';
 import { declarationsOf } from './declarations.js';
 import { literal } from './literal.js';
@@ -32,7 +33,12 @@ export function exportJs(model: Model<unknown, unknown>): JsExport {
     features: { ...features, leftOut: [], columns: [] },
     targets,
     graph: nodes,
-    tensors: Object.fromEntries(variables.map(({ node }) => [node.name, toBase64(bytesOf(node.values))])),
+    tensors: [...storedTensors(variables, model.recipe.quantize)].map(([name, { shape, values }]) => ({
+      name,
+      shape,
+      dtype: dtypeOf(values),
+      base64: toBase64(bytesOf(values)),
+    })),
   };
   const lines = [
     '// A trained model, written by `steepest export`. The code that runs it is under the MIT licence.',

@@ -8,6 +8,8 @@ import { topologicalSort, ZERO_CLOCK } from '../graph/primitives.js';
 import { parseGraph, type StoredNode } from '../graph/serialize.js';
 import type { Tensor } from '../graph/tensor.js';
 import { logitsOf } from '../model/evaluate.js';
+import { MODEL_DTYPES } from '../model/file/safetensors.js';
+import { floatsOf } from '../model/file/tensors.js';
 import { InputReader } from '../model/inputs.js';
 import { decodePredictions, type Prediction, predictionDecoder } from '../targets/predictions.js';
 import type { TargetSpec } from '../targets/spec.js';
@@ -16,8 +18,7 @@ export interface EmbeddedModel {
   readonly features: FeatureSpec;
   readonly targets: TargetSpec;
   readonly graph: readonly StoredNode[];
-  /** The bytes of each float32 tensor in base64, by name. */
-  readonly tensors: Readonly<Record<string, string>>;
+  readonly tensors: readonly { name: string; shape: readonly number[]; dtype: string; base64: string }[];
 }
 
 type Predict = (input: unknown) => Prediction | Prediction[];
@@ -32,7 +33,13 @@ export function predictorOf(json: string): Predict {
 }
 
 function open({ features, targets, graph, tensors }: EmbeddedModel): Predict {
-  const output = parseGraph(graph, (name) => decodeFloats(tensors[name]));
+  const stored = new Map(
+    tensors.map(({ name, shape, dtype, base64 }) => [
+      name,
+      { shape, values: MODEL_DTYPES[dtype].decode(fromBase64(base64)) },
+    ]),
+  );
+  const output = parseGraph(graph, (name) => floatsOf((key) => stored.get(key), name));
   const reader = new InputReader(features);
   const network = { predict: interpret(output, features.width) };
   const decode = predictionDecoder(targets);
@@ -58,9 +65,9 @@ function interpret(output: Tensor, width: number): (x: Matrix) => Float32Array {
   };
 }
 
-function decodeFloats(base64: string): Float32Array {
+function fromBase64(base64: string): Uint8Array {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  return new Float32Array(bytes.buffer);
+  return bytes;
 }

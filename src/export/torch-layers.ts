@@ -14,7 +14,7 @@ export interface TorchLayer {
   readonly settings: string;
 }
 
-export type StateDict = ReadonlyMap<string, StoredTensor>;
+export type StateDict = ReadonlyMap<string, StoredTensor<Float32Array>>;
 
 /** Layers that change nothing in prediction, on flat rows. */
 const NO_OPS = ['Dropout', 'AlphaDropout', 'Flatten', 'Identity'];
@@ -95,7 +95,7 @@ function linear(x: Tensor, { name, settings }: TorchLayer, state: StateDict): Te
   return bias ? product.add(variable(`${name}.bias`, { rows: 1, columns }, bias)) : product;
 }
 
-function tensorOf(state: StateDict, name: string, axes: number): StoredTensor {
+function tensorOf(state: StateDict, name: string, axes: number): StoredTensor<Float32Array> {
   const stored = state.get(name);
   if (stored?.shape.length !== axes || stored.values.length === 0)
     throw new ModelFileError(

@@ -18,13 +18,23 @@ export const hashPair: (first: number, second: number) => number = randomBits;
 
 /**
  * Writes `(1 + ln count) * idf` for each term, and tells whether there was any. Words with their pairs get unit
- * length, and so do pieces.
+ * length, and pieces get `pieceWeight`.
  */
 export function textEncoder(
   feature: TextFeature,
   offset: number,
 ): (text: string, out: InputWriter) => boolean {
-  const { words, pairs, pieces, hashedWords, hashedPieces, pieceLengths, counts, texts } = feature;
+  const {
+    words,
+    pairs,
+    pieces,
+    hashedWords,
+    hashedPieces,
+    pieceLengths,
+    pieceWeight = 1,
+    counts,
+    texts,
+  } = feature;
   const firstPiece = words.length + pairs.length + (hashedWords?.hashes.length ?? 0);
   const findWordHash = hashFinder(hashedWords, words.length + pairs.length);
   const findPieceHash = hashFinder(hashedPieces, firstPiece + pieces.length);
@@ -89,7 +99,10 @@ export function textEncoder(
     }
     for (let at = 0; at < foundCount; at++) {
       const id = found[at];
-      out.push(offset + id, weights[id] / Math.sqrt(id < firstPiece ? wordSquares : pieceSquares));
+      out.push(
+        offset + id,
+        weights[id] / Math.sqrt(id < firstPiece ? wordSquares : pieceSquares / pieceWeight ** 2),
+      );
       weights[id] = 0;
     }
     return foundCount > 0;

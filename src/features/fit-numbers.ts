@@ -19,12 +19,18 @@ const QUANTILE_SAMPLE = 50_000;
 /** Values closer than this, relative to their size, differ by rounding alone. */
 const ROUNDING = 1e-14;
 
+/** The bins of one number. `both` uses as many as `bins` only if that gives each value its own, since then it can stand out. */
+export interface BinCounts {
+  readonly bins: number;
+  readonly coarseBins: number;
+}
+
 /** How to encode the numbers at `rows`, or why they are of no use. */
 export function fitNumbers(
   values: Float64Array,
   rows: Uint32Array,
   scheme: NumberScheme,
-  bins: number,
+  { bins, coarseBins }: BinCounts,
   { count, mean, deviation, least, most } = moments(values, rows),
 ): NumberEncoding | 'empty' | 'constant' | 'overflowing' {
   if (count === 0) return 'empty';
@@ -46,10 +52,10 @@ export function fitNumbers(
     range > ROUNDING * Math.abs(median) && Number.isFinite(1 / range) ? range : most / 2 - least / 2;
   const scaled = { center: median, scale: 1 / spread, clip: CLIP };
   if (scheme === 'robust') return { fill: median, scaled, ...common };
-  const edges = binEdges(sorted, bins);
-  if (scheme === 'bins') return { fill: median, edges, ...common };
-  const isFine = sorted.filter((value, at) => value !== sorted[at - 1]).length > FEW_VALUES;
-  return { fill: median, scaled, ...(isFine && edges.length > 2 && { edges }), ...common };
+  if (scheme === 'bins') return { fill: median, edges: binEdges(sorted, bins), ...common };
+  const distinct = sorted.filter((value, at) => value !== sorted[at - 1]).length;
+  const edges = binEdges(sorted, distinct <= bins + 1 ? bins : coarseBins);
+  return { fill: median, scaled, ...(distinct > FEW_VALUES && edges.length > 2 && { edges }), ...common };
 }
 
 export function moments(

@@ -9,7 +9,7 @@ import { DAY } from '../data/cells/durations.js';
 import { countCodes } from '../data/columns.js';
 import { locate, type NumberColumn, type StringColumn, type Table } from '../data/table.js';
 import { fitDateFormat, fitEpoch, fitPeriods } from './fit-dates.js';
-import { fitNumbers, LARGEST_NUMBER, moments, type NumberScheme } from './fit-numbers.js';
+import { type BinCounts, fitNumbers, LARGEST_NUMBER, moments, type NumberScheme } from './fit-numbers.js';
 import { fitUnits } from './fit-units.js';
 import { type CellFormat, type FormatName, hashedUnit, type Parsed, parseCell, valueIn } from './formats.js';
 import { findSentinels } from './sentinels.js';
@@ -24,9 +24,8 @@ export interface ScalarReading {
   readonly isGiven?: boolean;
 }
 
-export interface ScalarSettings {
+export interface ScalarSettings extends BinCounts {
   readonly numbers: NumberScheme;
-  readonly bins: number;
   readonly fewestRows: number;
 }
 
@@ -51,7 +50,7 @@ export function* fitScalars(
   column: ScalarColumn,
   reading: ScalarReading,
   rows: Uint32Array,
-  { numbers, bins, fewestRows }: ScalarSettings,
+  { numbers, fewestRows, ...bins }: ScalarSettings,
 ): Steps<NumberFeature | DateFeature | 'empty' | 'constant'> {
   const { name } = column;
   const { values: all, format, order, takesWords, parsed } = yield* readScalars(table, column, reading);

@@ -6,6 +6,8 @@ import { isPlaceholder, piecesOf, wordsOf } from './tokens.js';
 
 /** In cross-validation, trigrams alone did as well as lengths 2 to 5, with under half the entries a row. */
 const PIECE_LENGTHS = [3];
+/** Pieces repeat much of what their words say, and at full weight they drown the pairs of words. */
+const PIECE_WEIGHT = 0.6;
 /** The vocabulary comes from at most this many texts and characters, evenly spaced. */
 const SAMPLE = { texts: 200_000, characters: 30_000_000 };
 /** Above the number of distinct words in any sample, so that two words' numbers make one key. */
@@ -139,6 +141,7 @@ export function* fitText(
     ...(hashedPieces.terms && { hashedPieces: hashedPieces.terms }),
     ...rules,
     pieceLengths: PIECE_LENGTHS,
+    pieceWeight: PIECE_WEIGHT,
     counts: counts(shownWords).concat(
       counts(shownPairs),
       hashedWords.counts,

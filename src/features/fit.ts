@@ -17,7 +17,7 @@ export interface FeatureOptions extends KindOptions {
   readonly plans?: ColumnPlans;
   /** `standard` unless given. */
   readonly numbers?: NumberScheme;
-  /** The most bins for one number: 32 unless given, and fewer in a very wide or long table, or for `both` in a short one. */
+  /** The most bins for one number: 32 unless given, or 128 for `both`; fewer in a very wide or long table, or for `both` in a short one. */
   readonly bins?: number;
   /** `standard` unless given. */
   readonly vectors?: VectorScheme;
@@ -26,6 +26,7 @@ export interface FeatureOptions extends KindOptions {
 }
 
 type Settings = Required<Pick<FeatureOptions, 'numbers' | 'bins' | 'vectors' | 'vocabulary'>> & {
+  readonly coarseBins: number;
   /** What occurs in fewer rows than this is not stored readably. */
   readonly fewestRows: number;
 };
@@ -33,6 +34,8 @@ type Settings = Required<Pick<FeatureOptions, 'numbers' | 'bins' | 'vectors' | '
 const FEWEST_ROWS_TO_STORE = 5;
 /** By default, the most bins for all columns together, and for all rows together (512 MiB). */
 const BIN_BUDGET = { row: 2048, table: 2 ** 27 };
+/** Under `both`. Many numbers get few bins each, which lost nothing in validation, and saves much of the first layer. */
+const BESIDE_NUMBERS = { row: 768, coarse: 16, coarseInRow: 96 };
 const REASONS = {
   ignore: 'ignored as asked',
   group: 'it names the groups that `split` keeps together',
@@ -110,9 +113,12 @@ function risingRows(count: number, rows: Uint32Array | undefined): Uint32Array {
 }
 
 function resolveSettings(options: FeatureOptions, rows: number, numberColumns: number): Settings {
-  const budget = Math.min(BIN_BUDGET.row, BIN_BUDGET.table / rows);
+  const budget = Math.min(
+    (options.numbers === 'both' ? BESIDE_NUMBERS : BIN_BUDGET).row,
+    BIN_BUDGET.table / rows,
+  );
   // Beside the number itself, a bin is worth having only with enough rows in it.
-  const most = options.numbers === 'both' ? Math.min(32, Math.max(4, Math.floor(rows / 250))) : 32;
+  const most = options.numbers === 'both' ? Math.min(128, Math.max(4, Math.floor(rows / 250))) : 32;
   const affordable = Math.max(1, Math.min(most, Math.floor(budget / numberColumns)));
   const {
     numbers = 'standard',
@@ -130,6 +136,10 @@ function resolveSettings(options: FeatureOptions, rows: number, numberColumns: n
     numbers: oneOf('numbers', numbers, ['standard', 'robust', 'bins', 'both']),
     vectors: oneOf('vectors', vectors, ['standard', 'shared', 'none']),
     bins,
+    coarseBins: Math.max(
+      1,
+      Math.min(bins, BESIDE_NUMBERS.coarse, Math.floor(BESIDE_NUMBERS.coarseInRow / numberColumns)),
+    ),
     vocabulary,
     fewestRows: redact ? FEWEST_ROWS_TO_STORE : 1,
   };

@@ -85,6 +85,8 @@ export interface TextFeature extends NamedFeature {
   /** Character n-grams of a word that has a space at each end. */
   readonly pieces: readonly string[];
   readonly pieceLengths: readonly number[];
+  /** The length of the pieces' part of a row, beside 1 for the words'. If absent, it is 1 too. */
+  readonly pieceWeight?: number;
   /** Rare words and pairs of words, and rare pieces. */
   readonly hashedWords?: HashedTerms;
   readonly hashedPieces?: HashedTerms;

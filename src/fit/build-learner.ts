@@ -1,12 +1,15 @@
 // From a recipe, and any code that the user gave, to the building blocks of a training step.
 
 import { UsageError } from '../core/errors.js';
+import { input } from '../graph/leaves.js';
+import { isQuantizable, roundTo8Bits } from '../graph/quantize.js';
 import type { Tensor } from '../graph/tensor.js';
 import type { Task } from '../metrics/evaluation.js';
 import { sigmoid, softplus } from '../nn/activations.js';
-import { average, forEachMember } from '../nn/average.js';
+import { average, forEachMember, leavingFoldsOut } from '../nn/average.js';
 import {
   type Loss,
+  meanAbsoluteError,
   meanSquaredError,
   sigmoidCrossEntropy,
   softmaxCrossEntropy,
@@ -24,6 +27,7 @@ import {
   withInputScaling,
   withOutputCheck,
 } from '../recipe/build-network.js';
+import { embedColumns, isInputWeight } from '../recipe/embed-columns.js';
 import type { Recipe } from '../recipe/recipe.js';
 import { outputCount } from '../targets/spec.js';
 import { LinearSolver } from '../training/linear-solver.js';
@@ -38,14 +42,15 @@ export type Learner = Pick<
 > & { readonly converged?: boolean };
 
 export async function buildLearner(problem: Problem, options: TrainOptions): Promise<Learner> {
-  const { recipe, targets, features, data, split } = problem;
-  const loss = buildLoss(recipe, targets.task, options);
+  const { recipe, targets, features, data, split, folds } = problem;
+  const plain = buildLoss(recipe, targets.task, options);
+  const loss = recipe.labelSmoothing > 0 ? withLabelSmoothing(plain, recipe.labelSmoothing) : plain;
   const totalSteps = recipe.epochs * Math.ceil(split.training.length / recipe.batchSize);
   const shared = {
     network: withFadingAugmentation(buildNetwork(problem, options), features, recipe.augment, totalSteps),
-    loss: forEachMember(recipe.labelSmoothing > 0 ? withLabelSmoothing(loss, recipe.labelSmoothing) : loss),
+    loss: folds ? leavingFoldsOut(loss, input('folds', 1)) : forEachMember(loss),
     classes: targets.task === 'classify' ? targets.classes.length : undefined,
-    data,
+    data: folds ? { ...data, folds: foldNumbers(folds, data.x.rows) } : data,
     seed: recipe.seed,
     backend: options.backend,
     threads: options.threads,
@@ -67,17 +72,23 @@ export async function buildLearner(problem: Problem, options: TrainOptions): Pro
   });
 }
 
-/** Puts any running means in place of the parameters' values. Those only mirror the backend's, so training is unchanged. */
-export function takeAverages(learner: Learner, { weightAverage }: Recipe): void {
-  if (weightAverage === 0) return;
-  const { tensors } = learner.state();
-  for (const { node } of learner.parameters)
-    node.values.set(tensors.get(`${node.name}:average`) as Float32Array);
+/**
+ * Makes the parameters' values those that a model would keep: any running means, rounded if the recipe says so.
+ * They only mirror the backend's, so training is unchanged.
+ */
+export function finishWeights(learner: Learner, recipe: Recipe): void {
+  const averages = recipe.weightAverage > 0 ? learner.state(':average').tensors : undefined;
+  for (const parameter of learner.parameters) {
+    const { name, values } = parameter.node;
+    if (averages) values.set(averages.get(`${name}:average`) as Float32Array);
+    if (recipe.quantize && isQuantizable(parameter)) roundTo8Bits(values, parameter.columns);
+  }
 }
 
 /** The loss without smoothing. */
 export function buildLoss({ loss }: Recipe, task: Task, options: TrainOptions): Loss {
   if (loss === 'custom') return ownCode('loss', typeof options.loss === 'function' && options.loss);
+  if (loss === 'mae') return meanAbsoluteError;
   if (loss === 'cross-entropy') return softmaxCrossEntropy;
   if (loss === 'binary-cross-entropy') return sigmoidCrossEntropy;
   const squash = task === 'classify' ? softmax : sigmoid;
@@ -102,7 +113,7 @@ function buildNetwork({ recipe, features, targets }: Problem, { network, from }:
   const one =
     recipe.hidden === 'custom'
       ? withOutputCheck(ownCode('network', network), outputCount(targets))
-      : denseNetwork(recipe.hidden, recipe, targets);
+      : withEmbeddings(denseNetwork(recipe.hidden, recipe, targets), embedColumns(features, recipe));
   if (recipe.networks === 1) return withInputScaling(one, features);
   const member: Layer = (x, scope) => {
     const output = one(x, scope);
@@ -112,12 +123,39 @@ function buildNetwork({ recipe, features, targets }: Problem, { network, from }:
   return withInputScaling(average(...Array(recipe.networks).fill(member)), features);
 }
 
+/** Not by `sequential`, so that the dense layers keep their names. */
+function withEmbeddings(network: Layer, embed: Layer): Layer {
+  return (x, scope) => network(embed(x, scope), scope);
+}
+
+/** A row that no network leaves out gets -1. */
+function foldNumbers(folds: readonly Uint32Array[], rows: number): Float32Array {
+  const numbers = new Float32Array(rows).fill(-1);
+  for (const [fold, held] of folds.entries()) for (const row of held) numbers[row] = fold;
+  return numbers;
+}
+
 function buildOptimizer(recipe: Recipe, options: TrainOptions): Optimizer {
-  const base = baseOptimizer(recipe, options);
+  const base = withInputDecay(baseOptimizer(recipe, options), recipe.inputDecay);
   const rated = recipe.rateByWidth
     ? withRates(base, (name, { rows }) => (name.endsWith('weight') ? Math.sqrt(256 / rows) : 1))
     : base;
   return recipe.weightAverage > 0 ? withWeightAverage(rated, recipe.weightAverage) : rated;
+}
+
+/** Decay on both a scale and the weights behind it draws a useless input to zero, as a group lasso would. */
+function withInputDecay(optimizer: Optimizer, decay: number): Optimizer {
+  if (decay === 0) return optimizer;
+  return {
+    ...optimizer,
+    update: (inputs) => {
+      const { name, weight, learningRate } = inputs;
+      const decays = isInputWeight(name);
+      return optimizer.update(
+        decays ? { ...inputs, weight: weight.sub(weight.mul(learningRate.mul(decay))) } : inputs,
+      );
+    },
+  };
 }
 
 function baseOptimizer(recipe: Recipe, options: TrainOptions): Optimizer {

@@ -61,12 +61,19 @@ const CONFLICTS: readonly [applies: (options: TrainOptions) => unknown, idle: Na
     'lbfgs, which solves a linear model',
   ],
   [({ rehearse, validation }) => rehearse && validation, ['validation'], '`rehearse`, which holds out folds'],
-  [({ rehearse, patience }) => rehearse && patience, ['patience'], '`rehearse`, which holds out folds'],
+  [({ outOfFold, validation }) => outOfFold && validation, ['validation'], '`outOfFold`'],
+  [({ outOfFold, validationData }) => outOfFold && validationData, ['outOfFold'], '`validationData`'],
+  [
+    ({ rehearse, patience, outOfFold }) => rehearse && patience && !outOfFold,
+    ['patience'],
+    '`rehearse`, which holds out folds',
+  ],
   [({ validationData, validation }) => validationData && validation, ['validation'], '`validationData`'],
   [({ validationData, folds }) => validationData && !folds, ['split'], '`validationData`'],
   [({ keepBest, patience }) => keepBest === false && patience, ['patience'], 'a `keepBest` of false'],
   [
-    ({ validation, validationData, patience }) => validation === 0 && !validationData && patience,
+    ({ validation, validationData, outOfFold, patience }) =>
+      validation === 0 && !validationData && !outOfFold && patience,
     ['patience'],
     'a `validation` of 0',
   ],
@@ -76,6 +83,11 @@ const CONFLICTS: readonly [applies: (options: TrainOptions) => unknown, idle: Na
     [
       'hidden',
       'networks',
+      'numberEmbedding',
+      'frequency',
+      'categoryEmbedding',
+      'inputDecay',
+      'blend',
       'activation',
       'init',
       'numbers',

@@ -45,7 +45,9 @@ export function readCheckpoint(bytes: Uint8Array): Checkpoint {
   }
   const { steps, bestLoss, data } = readSection<Section>(contents, 'checkpoint', SECTION);
   const stored = [...contents.tensors].filter(([name]) => name.startsWith(STATE_PREFIX));
-  const tensors = new Map(stored.map(([name, { values }]) => [name.slice(STATE_PREFIX.length), values]));
+  const tensors = new Map(
+    stored.map(([name, { values }]) => [name.slice(STATE_PREFIX.length), new Float32Array(values)]),
+  );
   return { model: fromContents(contents), state: { steps, tensors }, bestLoss, data };
 }
 

@@ -1,18 +1,22 @@
-// The stages of training: cross-validation, model selection, the run itself, and a refit on the latest rows.
+// The stages of training: cross-validation, model selection, the run itself, and a blend or a refit on the latest rows.
 
 import { host } from '#host';
 import { sampleRows } from '../core/sample.js';
 import { runAsync } from '../core/steps.js';
 import { describeFeatures } from '../features/describe.js';
 import { withTrend } from '../features/ranges.js';
+import type { Logits } from '../metrics/classification.js';
 import type { Evaluation } from '../metrics/evaluation.js';
 import { encodeRows } from '../model/encode.js';
 import { type EvaluationSet, evaluateSet } from '../model/evaluate.js';
-import type { CrossValidation } from '../model/history.js';
+import type { CrossValidation, Validation } from '../model/history.js';
 import type { ModelParts } from '../model/parts.js';
+import { variationsOf } from '../recipe/variations.js';
+import { blend, type Member } from '../selection/blend.js';
 import { candidatesFor } from '../selection/candidates.js';
+import { trialOf } from '../selection/comparison.js';
 import { crossValidate } from '../selection/cross-validation.js';
-import { type Selection, selectModel } from '../selection/select-model.js';
+import { evaluateHeldOut, type Selection, selectModel } from '../selection/select-model.js';
 import type { Split } from '../selection/split.js';
 import type { OnModel } from '../selection/train-on-folds.js';
 import { outputCount } from '../targets/spec.js';
@@ -21,7 +25,7 @@ import type { Checkpoint } from './checkpoint.js';
 import type { LabelledTable } from './labelled-table.js';
 import type { TrainingPlan, TrainOptions } from './options.js';
 import { prepare } from './prepare.js';
-import type { Problem } from './problem.js';
+import { heldOutRows, type Problem } from './problem.js';
 import { TrainingLoop } from './training-loop.js';
 
 export interface Fitted {
@@ -71,7 +75,7 @@ export async function fitModel(
     const selection = checkpoint
       ? { ...checkpoint.model.run, ...checkpoint.model.run.planned, problem: initial }
       : await chooseProblem(labelled, initial, options, onModel);
-    return await runToEnd(labelled, selection, options, { notes, crossValidation }, checkpoint);
+    return await runToEnd(labelled, selection, options, { notes, crossValidation }, onModel, checkpoint);
   } catch (error) {
     const parts = best.ofFold ?? best.ofTrial;
     if (!parts || !options.signal?.aborted || error !== options.signal.reason) throw error;
@@ -122,10 +126,18 @@ async function runToEnd(
   { problem, calibration, trials, validation, evaluation }: Selection,
   options: TrainOptions,
   found: { notes: readonly string[]; crossValidation?: CrossValidation },
+  onModel?: OnModel,
   checkpoint?: Checkpoint,
 ): Promise<Required<Pick<Fitted, 'problem'>> & Fitted> {
+  const others = await trainVariations(problem, options, onModel);
   const loop = await TrainingLoop.create(problem, options, { ...found, calibration, trials, validation });
   const parts = await loop.run(checkpoint, () => options.onStart?.(planOf(problem, loop)));
+  // An interrupted run is blended too, since the other members have finished.
+  if (loop.outOfFold) {
+    const main = { parts, logits: loop.outOfFold };
+    const { logits, ...model } = others.length > 0 ? await runAsync(blend(problem, [main, ...others])) : main;
+    return { ...model, problem, evaluation: await evaluateHeldOut(problem, heldOutRows(problem), logits) };
+  }
   if (parts.run.ending === 'aborted') return { parts, problem };
   if (problem.method.kind !== 'time' || problem.split.validation.length === 0)
     return { parts, problem, evaluation };
@@ -133,6 +145,31 @@ async function runToEnd(
     evaluation: await evaluateOnce(parts, sampleEvaluationSet(problem), options),
     ...(await refit(labelled, problem, parts, options)),
   };
+}
+
+/** The other members of a blend. They follow from the seed, so a resumed run trains them again. */
+async function trainVariations(
+  problem: Problem,
+  options: TrainOptions,
+  onModel?: OnModel,
+): Promise<Member[]> {
+  const members: Member[] = [];
+  let leastLoss = Infinity;
+  for (const recipe of variationsOf(problem.recipe)) {
+    const loop = await TrainingLoop.create(
+      { ...problem, recipe },
+      { ...options, ...NO_CALLBACKS },
+      { notes: [] },
+    );
+    const parts = await loop.run();
+    const validation = parts.run.validation as Validation;
+    if (validation.score.loss < leastLoss) onModel?.(parts);
+    leastLoss = Math.min(leastLoss, validation.score.loss);
+    options.signal?.throwIfAborted();
+    members.push({ parts, logits: loop.outOfFold as Logits });
+    options.onTrial?.(trialOf(recipe, validation));
+  }
+  return members;
 }
 
 /** The latest rows matter most, so once they have chosen the epoch and the calibration, a second run learns from them too. */
@@ -183,9 +220,8 @@ async function fitFold(
     labelled,
     await chooseProblem(labelled, initial, options, onModel),
     options,
-    {
-      notes: [],
-    },
+    { notes: [] },
+    onModel,
   );
   if (parts.run.ending === 'aborted' && !initial.recipe.rehearse) onModel?.(parts);
   options.signal?.throwIfAborted();
@@ -198,7 +234,7 @@ async function fitFold(
 }
 
 function planOf(
-  { features, targets, recipe, split, method }: Problem,
+  { features, targets, recipe, split, folds, method }: Problem,
   { trainer, history }: TrainingLoop,
 ): TrainingPlan {
   return {
@@ -211,6 +247,7 @@ function planOf(
     validationRows: split.validation.length,
     split: method,
     heldOut: split.validation.slice(0, method.kind === 'time' || method.kind === 'given' ? 0 : undefined),
+    ...(folds && { folds: folds.map((rows) => rows.slice()) }),
     inputs: features.width,
     outputs: outputCount(targets),
     parameters: trainer.parameters.reduce((count, { node }) => count + node.values.length, 0),

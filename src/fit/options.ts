@@ -37,6 +37,8 @@ export interface TrainingPlan {
   readonly split: SplitMethod;
   /** The numbers of the rows that the finished model will not have been trained on. */
   readonly heldOut: Uint32Array;
+  /** In an out-of-fold ensemble, the numbers of the rows that each network leaves out. */
+  readonly folds?: readonly Uint32Array[];
   /** The network's input and output widths, and its count of weights. */
   readonly inputs: number;
   readonly outputs: number;

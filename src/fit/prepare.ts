@@ -1,7 +1,9 @@
 // From a labelled table to the numbers that training needs.
 
+import { UsageError } from '../core/errors.js';
 import { isSparse, type Matrix } from '../core/matrix.js';
 import type { Steps } from '../core/steps.js';
+import type { Column } from '../data/table.js';
 import { balanceBins } from '../features/balance.js';
 import { describeCountOnly } from '../features/cell-messages.js';
 import { isInput } from '../features/choose-kinds.js';
@@ -10,8 +12,10 @@ import { itemsAlike } from '../features/fit-vectors.js';
 import { withTrend, withUsualWidened } from '../features/ranges.js';
 import type { FeatureSpec } from '../features/spec.js';
 import { encodeRows } from '../model/encode.js';
-import type { DataStatistics, Preprocessing } from '../recipe/presets.js';
+import { type DataStatistics, FOLDS, type Preprocessing } from '../recipe/presets.js';
+import type { Recipe } from '../recipe/recipe.js';
 import { resolvePreprocessing, resolveRecipe } from '../recipe/resolve-recipe.js';
+import { seenRowsOf } from '../selection/repeats.js';
 import {
   countLabels,
   fitTargets,
@@ -36,7 +40,7 @@ export function* prepare(
 ): Steps<Problem> {
   const { table, spec, encodedTargets, given, base, splitter } = labelled;
   const { validationData } = options;
-  const chosen = resolvePreprocessing(given, dataStatistics(labelled, rows));
+  const chosen = resolvePreprocessing(given, dataStatistics(labelled, rows, options));
   const split = splitter.holdOut(rows, validationData ? 0 : chosen.validation, chosen.seed);
   // The user's own rows serve as a hold-out does, so the recipe is that for one.
   const preprocessing =
@@ -69,7 +73,17 @@ export function* prepare(
     y: targetMatrix(targets, encodedTargets),
     ...(weights && { weights: { rows: x.rows, columns: 1, values: weights } }),
   };
-  const problem = { features, targets, recipe, data, encodedTargets, split, method: splitter.method };
+  const folds = recipe.outOfFold ? ensembleFolds(labelled, rows, recipe) : undefined;
+  const problem = {
+    features,
+    targets,
+    recipe,
+    data,
+    encodedTargets,
+    split,
+    ...folds,
+    method: splitter.method,
+  };
   return validationData ? yield* withValidationData(problem, validationData, options, note) : problem;
 }
 
@@ -107,6 +121,21 @@ export function withLogTargets({ table }: LabelledTable, problem: Problem): Prob
   };
 }
 
+function ensembleFolds(
+  labelled: LabelledTable,
+  rows: Uint32Array,
+  { networks, seed }: Recipe,
+): Pick<Problem, 'folds' | 'seenRows'> {
+  const { splitter } = labelled;
+  if (splitter.method.kind === 'time')
+    throw new UsageError('`outOfFold` would validate on the past; remove it, or set `split` to "random".');
+  const splits = splitter.folds(rows, networks, seed, true);
+  const folds = splits.map(({ validation }) => validation);
+  if (folds.filter(({ length }) => length > 0).length < 2)
+    throw new UsageError('There are too few rows to leave folds out; remove `outOfFold`.');
+  return { folds, seenRows: seenRowsOf(labelled, splits[networks - 1].training, rows.length) };
+}
+
 function targetsFor(
   { table, spec, encodedTargets, base }: LabelledTable,
   rows: Uint32Array,
@@ -121,6 +150,7 @@ function targetsFor(
 function dataStatistics(
   { table, spec, encodedTargets, plans, splitter }: LabelledTable,
   rows: Uint32Array,
+  { validationData }: TrainOptions,
 ): DataStatistics {
   const independent = splitter.independentRows(rows);
   const counts =
@@ -128,14 +158,20 @@ function dataStatistics(
       ? countLabels('classify', encodedTargets, spec.classes?.length ?? 0, independent)
       : [0];
   const inputs = table.columns.filter(({ name }) => isInput(plans.get(name)));
+  const isText = ({ name }: Column): boolean => plans.get(name)?.kind === 'text';
+  const isImageOrSparse = (column: Column): unknown =>
+    column.kind === 'vectors' && (column.image || isSparse(column.values));
   return {
     rows: rows.length,
     informative: independent.length - Math.max(...counts),
-    isMedia: inputs.some((column) =>
-      column.kind === 'vectors'
-        ? column.image || isSparse(column.values)
-        : plans.get(column.name)?.kind === 'text',
-    ),
+    isMedia: inputs.some(isImageOrSparse) || inputs.every(isText),
+    hasText: inputs.some(isText),
+    lengths: inputs.map((column) => (column.kind === 'vectors' ? column.values.columns : 1)),
+    // A class's only row is never held out.
+    mayFold:
+      !validationData &&
+      splitter.method.kind !== 'time' &&
+      independent.length - counts.filter((count) => count === 1).length >= 2 * FOLDS,
     // A getter, since `plain` does not ask.
     get vectorsAlike() {
       return inputs.every((column) => plans.get(column.name)?.kind !== 'vector' || itemsAlike(column, rows));

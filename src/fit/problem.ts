@@ -15,5 +15,14 @@ export interface Problem {
   readonly data: { readonly x: Matrix; readonly y: DenseMatrix; readonly weights?: DenseMatrix };
   readonly encodedTargets: EncodedTargets;
   readonly split: Split;
+  /** In an out-of-fold ensemble, the rows that each network leaves out. `split` then trains on all. */
+  readonly folds?: readonly Uint32Array[];
+  /** Rows with copies, which the last of those networks has learned from. See `seenRowsOf`. */
+  readonly seenRows?: Uint32Array;
   readonly method: SplitMethod;
+}
+
+/** The rows that are scored after each epoch: the folds in turn, or the validation set. */
+export function heldOutRows({ folds, split }: Problem): Uint32Array {
+  return folds ? Uint32Array.from(folds.flatMap((rows) => [...rows])) : split.validation;
 }

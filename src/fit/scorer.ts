@@ -11,6 +11,8 @@ import type { Problem } from './problem.js';
 export interface ValidationResult {
   readonly score: Score;
   readonly calibration?: Calibration;
+  /** The loss to expect on new rows, some of which may repeat training rows. By default, the score's. */
+  readonly expectedLoss?: number;
 }
 
 /** Scores outputs on held-out rows. With calibration, they are scored as the model would give them: calibrated. */

@@ -3,18 +3,26 @@ import { DataError, UsageError } from '../core/errors.js';
 import { parseGraph, type StoredGraph, serializeGraph } from '../graph/serialize.js';
 import type { Tensor } from '../graph/tensor.js';
 import { isWeight, weightsOf } from '../graph/weights.js';
+import type { Logits } from '../metrics/classification.js';
 import type { Score } from '../metrics/evaluation.js';
 import type { Calibration, Ending, EpochRecord, Run } from '../model/history.js';
 import { Model } from '../model/model.js';
 import type { ModelParts } from '../model/parts.js';
-import { calibratedGraph } from '../selection/calibration.js';
-import { buildLearner, type Learner, takeAverages, toLogits } from './build-learner.js';
+import { calibratedGraph, calibratedLogits } from '../selection/calibration.js';
+import { buildLearner, finishWeights, type Learner, toLogits } from './build-learner.js';
 import { type Checkpoint, fingerprint, writeCheckpoint } from './checkpoint.js';
 import { type TrainedEpoch, trainEpochs } from './epochs.js';
 import type { TrainOptions } from './options.js';
 import type { Problem } from './problem.js';
 import type { ValidationResult } from './scorer.js';
 import { Validator } from './validator.js';
+
+/**
+ * Folds score one network at a time. The networks grow apart as they train, so by the end of a run their mean gains
+ * about this share of the loss more than at its start. It gains more where rows repeat, since there each network must
+ * overfit to remember them.
+ */
+const AVERAGING_GAIN = { usual: 0.04, withRepeats: 0.12 };
 
 type Weights = ReadonlyMap<string, Float32Array>;
 
@@ -34,6 +42,8 @@ export type EarlierResults = Pick<Run, 'notes' | 'calibration' | 'trials' | 'val
 export class TrainingLoop {
   readonly trainer: Learner;
   readonly history: EpochRecord[] = [];
+  /** Once an out-of-fold ensemble has been run: its calibrated outputs for the `heldOutRows`. */
+  outOfFold: Logits | undefined;
   readonly #problem: Problem;
   readonly #options: TrainOptions;
   readonly #earlier: EarlierResults;
@@ -61,7 +71,8 @@ export class TrainingLoop {
     this.trainer = trainer;
     // Done now, so that a network which cannot be stored is refused before it is trained.
     this.#graph = serializeGraph(toLogits(this.trainer.output, recipe, targets.task));
-    if (split.validation.length > 0) this.#validator = new Validator(problem, this.trainer, options);
+    if (problem.folds || split.validation.length > 0)
+      this.#validator = new Validator(problem, this.trainer, options);
   }
 
   /** Trains to the end, from `checkpoint` if one is given, and returns the best model. */
@@ -79,6 +90,7 @@ export class TrainingLoop {
         }
       // Aborted before the first step, there is no model to return.
       if (!this.#best) signal?.throwIfAborted();
+      if (this.#problem.folds) this.outOfFold = await this.#bestLogits();
       return this.#model(this.#ending() ?? 'aborted');
     } finally {
       this.trainer.release();
@@ -91,6 +103,13 @@ export class TrainingLoop {
     this.#lastEpoch = epochs;
     const model = await this.run();
     return model.run.ending === 'aborted' ? undefined : model;
+  }
+
+  async #bestLogits(): Promise<Logits> {
+    const { weights, calibration } = this.#best as Best;
+    for (const { node } of this.trainer.parameters) node.values.set(weights.get(node.name) as Float32Array);
+    const logits = await (this.#validator as Validator).logits();
+    return calibration ? calibratedLogits(logits, calibration) : logits;
   }
 
   #ending(): Ending | undefined {
@@ -107,9 +126,13 @@ export class TrainingLoop {
     const { epochs } = this.#problem.recipe;
     const { training } = this.#problem.split;
     const { onProgress, onEpoch, checkpoint } = this.#options;
-    takeAverages(this.trainer, this.#problem.recipe);
+    finishWeights(this.trainer, this.#problem.recipe);
     await host.nextTurn();
-    const result = await this.#validator?.assess();
+    const leastLoss = this.history.reduce(
+      (least, each) => Math.min(least, each.validation?.loss ?? least),
+      Infinity,
+    );
+    const result = await this.#validator?.assess(leastLoss);
     const validation = result?.score;
     await host.nextTurn();
     this.#consider(epoch, result);
@@ -132,14 +155,22 @@ export class TrainingLoop {
   }
 
   #consider(epoch: number, result: ValidationResult | undefined): void {
-    const loss = result?.score.loss;
+    const loss = this.#rank(epoch, result);
     const toBeat = this.#problem.recipe.keepBest ? this.#best?.loss : undefined;
     if (toBeat !== undefined && !(loss !== undefined && loss < toBeat)) return;
     this.#best = this.#latest(epoch, result);
   }
 
+  /** The loss by which epochs compare. */
+  #rank(epoch: number, result: ValidationResult | undefined): number | undefined {
+    const { folds, seenRows, recipe } = this.#problem;
+    const gain = AVERAGING_GAIN[seenRows?.length ? 'withRepeats' : 'usual'];
+    const credit = folds ? (gain * epoch) / recipe.epochs : 0;
+    return result && (result.expectedLoss ?? result.score.loss) * (1 - credit);
+  }
+
   #latest(epoch: number, result: ValidationResult | undefined): Best {
-    const loss = result?.score.loss;
+    const loss = this.#rank(epoch, result);
     return {
       epoch,
       weights: new Map(this.trainer.parameters.map(({ node }) => [node.name, node.values.slice()])),
@@ -155,12 +186,20 @@ export class TrainingLoop {
   }
 
   #model(ending: Ending, best: Best = this.#best as Best): ModelParts {
-    const { features, targets, recipe, split, method } = this.#problem;
+    const { features, targets, recipe, folds, method } = this.#problem;
     const { epoch, weights, score } = best;
     // What folds found holds for a finished run. A validation set tells of these very weights.
     const { calibration: planned, validation: expected, ...earlier } = this.#earlier;
     const { calibration, validation } = this.#validator
-      ? { ...best, validation: score && { split: method, rows: split.validation.length, folds: 1, score } }
+      ? {
+          ...best,
+          validation: score && {
+            split: method,
+            rows: this.#validator.rows.length,
+            folds: folds?.length ?? 1,
+            score,
+          },
+        }
       : ending === 'aborted'
         ? { calibration: undefined, validation: undefined }
         : this.#earlier;
@@ -220,6 +259,7 @@ export class TrainingLoop {
     const needed = this.#graph.variables.filter(({ node }) => isWeight(node.name));
     checkSameTensors(tensors, new Map(needed.map(({ node }) => [node.name, node.values])), 'model');
     this.trainer.restore({ steps: 0, tensors });
+    finishWeights(this.trainer, { ...this.#problem.recipe, weightAverage: 0 });
     this.#consider(0, await this.#validator?.assess());
   }
 }

@@ -3,6 +3,7 @@ import { isVariable } from '../graph/leaves.js';
 import { BATCH, topologicalSort } from '../graph/primitives.js';
 import { isWeight } from '../graph/weights.js';
 import type { Model } from '../model/model.js';
+import { embedsColumns } from '../recipe/recipe.js';
 
 export interface FirstLayer {
   /** A row for each input, and a column for each unit. */
@@ -24,7 +25,8 @@ export function findFirstLayer(model: Model<unknown, unknown>): FirstLayer | und
     .filter(isVariable)
     .filter(({ node }) => isWeight(node.name));
   const [first] = learned;
-  if (first?.rows !== model.inputs) return undefined;
+  // Behind embeddings or learned scales, one matrix tells only part of what an input does.
+  if (first?.rows !== model.inputs || embedsColumns(model.recipe)) return undefined;
   const weights = { rows: first.rows, columns: first.columns, values: first.node.values };
   const units = Array.from({ length: first.columns }, (_, unit) => unit);
   const isStacked = matmuls.some(({ operands }) =>

@@ -1,13 +1,18 @@
+import { checkArgument } from '../core/checks.js';
 import { UsageError } from '../core/errors.js';
 import type { Matrix } from '../core/matrix.js';
 import { runSync } from '../core/steps.js';
 import type { SourceTable } from '../data/dataset.js';
+import { input, isVariable } from '../graph/leaves.js';
+import { topologicalSort } from '../graph/primitives.js';
+import type { Tensor } from '../graph/tensor.js';
 import type { Logits } from '../metrics/classification.js';
 import type { Evaluation } from '../metrics/evaluation.js';
 import type { Data } from '../model/data.js';
 import { evaluateLogits, logitsOf, readEvaluationSet, toModelTable } from '../model/evaluate.js';
 import type { Model } from '../model/model.js';
 import type { ModelParts } from '../model/parts.js';
+import { copyGraph } from '../recipe/build-network.js';
 import type { EncodedTargets } from '../targets/read-targets.js';
 import { Predictor, type RunOptions } from '../training/predictor.js';
 
@@ -27,16 +32,19 @@ export interface ScoredPredictions {
 export interface ScoringOptions extends RunOptions {
   /** The numbers of the rows to score, from 0. By default all that have a target. */
   readonly rows?: ArrayLike<number>;
+  /** In an out-of-fold ensemble: scores only the network that left this fold out, counted from 0. */
+  readonly fold?: number;
 }
 
 /** Scores the rows, and lets `use` study the predictions while the compiled model is held. */
 export function withScoredPredictions<Result>(
   model: Model<unknown, unknown>,
   data: Data,
-  { rows, backend, threads }: ScoringOptions,
+  { rows, fold, backend, threads }: ScoringOptions,
   use: (scored: ScoredPredictions) => Result,
 ): Result {
-  const parts = { features: model.features, targets: model.targetSpec, output: model.graph };
+  const output = fold === undefined ? model.graph : networkOfFold(model, fold);
+  const parts = { features: model.features, targets: model.targetSpec, output };
   const table = toModelTable(parts, data);
   const whole = runSync(readEvaluationSet(parts, table));
   const chosen = rows && new Set(Array.from(rows));
@@ -64,4 +72,20 @@ export function withScoredPredictions<Result>(
   } finally {
     predictor.release();
   }
+}
+
+/** The model with one network's weights in the place of every other's, so that any blend and calibration still apply. */
+function networkOfFold({ graph, inputs, recipe }: Model<unknown, unknown>, fold: number): Tensor {
+  const isFold = recipe.outOfFold && Number.isInteger(fold) && fold >= 0 && fold < recipe.networks;
+  checkArgument('`fold`', fold, isFold, 'the number of a network in an out-of-fold ensemble');
+  const byName = new Map(
+    topologicalSort([graph])
+      .filter(isVariable)
+      .map((weight) => [weight.node.name, weight]),
+  );
+  return copyGraph(
+    graph,
+    input('x', inputs),
+    ({ node }) => byName.get(node.name.replace(/member\d+/, `member${fold}`)) as Tensor,
+  );
 }

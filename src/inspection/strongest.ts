@@ -4,6 +4,7 @@ import { weightsOf } from '../graph/weights.js';
 import type { Label } from '../metrics/evaluation.js';
 import { mean } from '../metrics/scores.js';
 import type { Model } from '../model/model.js';
+import { embedsColumns } from '../recipe/recipe.js';
 
 /** The inputs that move one output of a linear model most. */
 export interface StrongestFeatures {
@@ -18,7 +19,7 @@ export function strongestFeatures(model: Model<never, unknown>, count = 5): Stro
   checkCount('The number of features', count);
   const { recipe, targetSpec: targets, features, calibration } = model;
   const layer = weightsOf(model.graph).get('0.weight');
-  if (recipe.hidden.length > 0 || !layer) return undefined;
+  if (recipe.hidden.length > 0 || embedsColumns(recipe) || !layer) return undefined;
   const { columns, values } = layer;
   const names = inputNames(features);
   // Adding one number to all of an input's weights changes no softmax.

@@ -78,6 +78,16 @@ const ALWAYS_SHOWN: readonly HyperparameterName[] = [
   'seed',
 ];
 
+/** Most runs have no use for these. */
+const SHOWN_IF_USED: readonly HyperparameterName[] = [
+  'targetTransform',
+  'numberEmbedding',
+  'categoryEmbedding',
+  'inputDecay',
+  'outOfFold',
+  'blend',
+];
+
 /** The recipe's names and values, without the hyperparameters that have no effect. */
 export function activeRecipe({
   recipe,
@@ -86,13 +96,13 @@ export function activeRecipe({
   readonly recipe: Recipe;
   readonly columns: readonly ColumnSummary[];
 }): [string, unknown][] {
-  const model = { columns, holdsOut: recipe.validation > 0 || recipe.patience > 0 };
+  const model = { columns, holdsOut: recipe.validation > 0 || recipe.outOfFold || recipe.patience > 0 };
   return DECLARATIONS.flatMap(([name, declared]): [string, unknown][] => {
     const value = recipe[name];
     // Under `plain`, whatever is not named has its default; only the few that every reader looks for are shown.
     const goesWithoutSaying =
       value === declared.default &&
-      (recipe.preset === 'plain' ? !ALWAYS_SHOWN.includes(name) : name === 'targetTransform');
+      (recipe.preset === 'plain' ? !ALWAYS_SHOWN.includes(name) : SHOWN_IF_USED.includes(name));
     return (value === 'custom' || hasEffect(name, recipe)) &&
       (declared.matters?.(model) ?? true) &&
       !goesWithoutSaying
@@ -108,7 +118,14 @@ export function describeNetwork({
   parameters,
 }: Pick<Model, 'recipe' | 'inputs' | 'outputs' | 'parameters'>): string {
   const widths = [inputs, ...[recipe.hidden].flat(), outputs].join(' → ');
-  return `${widths}, ${recipe.networks > 1 ? `ensemble of ${recipe.networks}, ` : ''}${counted(parameters, 'weight')}`;
+  return [
+    widths,
+    recipe.networks > 1 && `ensemble of ${recipe.networks}`,
+    recipe.blend > 0 && `blended with up to ${counted(recipe.blend, 'other')}`,
+    counted(parameters, 'weight'),
+  ]
+    .filter(Boolean)
+    .join(', ');
 }
 
 /** An imported model's recipe is only what further training would start from. */
@@ -135,21 +152,24 @@ export function describeRun({
 }
 
 export function describeTrial({
-  numbers,
   trend,
   targetTransform,
   hidden,
+  activation,
+  share,
   optimizer,
   epochs,
   weightDecay,
 }: Omit<Trial, 'rows' | 'validation'>): string {
   const setting = optimizer === 'lbfgs' ? `weight decay ${weightDecay}` : counted(epochs, 'epoch');
-  const model = `${hidden.length > 0 ? 'network' : 'linear'}${numbers === 'both' ? ' with bins' : ''}`;
+  const model = hidden.length > 0 ? `network of ${hidden}` : 'linear';
   return [
     model,
+    activation !== 'relu' && activation,
     targetTransform === 'log' && 'log target',
     trend !== (hidden.length > 0 ? 'clamp' : 'extrapolate') && `trend ${trend}`,
     setting,
+    share !== undefined && `${Math.round(100 * share)}% of the blend`,
   ]
     .filter(Boolean)
     .join(', ');
@@ -172,10 +192,13 @@ export function describeSplit(split: SplitMethod): string {
 }
 
 /** Which rows the validation score is of. */
-export function describeValidation({ validation }: Pick<Model, 'validation'>): string {
+export function describeValidation({ validation, recipe }: Pick<Model, 'validation' | 'recipe'>): string {
   if (!validation) return 'No rows were held out, so the score on the training rows flatters the model.';
   const { rows, folds, split } = validation;
-  return `Validated on ${counted(rows, 'row')}${folds > 1 ? ` in ${folds} folds` : ''}: ${describeSplit(split)}.`;
+  const byOne = recipe.outOfFold
+    ? ' Each fold is scored without the networks that learned from it, so the whole ensemble tends to do better.'
+    : '';
+  return `Validated on ${counted(rows, 'row')}${folds > 1 ? ` in ${folds} folds` : ''}: ${describeSplit(split)}.${byOne}`;
 }
 
 /** The trial that the recipe came from. Where no rows are held out, its score is the only fair one. */

@@ -46,10 +46,12 @@ export type Ending = 'finished' | 'early' | 'converged' | 'aborted';
 export interface Trial
   extends Pick<
     Recipe,
-    'numbers' | 'trend' | 'targetTransform' | 'hidden' | 'optimizer' | 'epochs' | 'weightDecay'
+    'numbers' | 'trend' | 'targetTransform' | 'hidden' | 'activation' | 'optimizer' | 'epochs' | 'weightDecay'
   > {
   readonly rows: number;
   readonly validation: Score;
+  /** Of a candidate for a blend: its weight in the finished model, from 0 to 1. */
+  readonly share?: number;
 }
 
 /** The score on rows that were not trained on when it was taken. */

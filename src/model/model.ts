@@ -19,6 +19,7 @@ import { Predictor, propagateNonFinite, type RunOptions } from '../training/pred
 import type { Data } from './data.js';
 import { evaluateSet, logitsOf, readEvaluationSet } from './evaluate.js';
 import { fromContents, seal, toContents, unseal } from './file/model-file.js';
+import { hiddenLayer } from './hidden-layers.js';
 import type { Calibration, CrossValidation, Ending, EpochRecord, Trial, Validation } from './history.js';
 import { type EncodedInputs, InputReader } from './inputs.js';
 import type { ModelParts } from './parts.js';
@@ -82,6 +83,7 @@ export class Model<Row = object, Output = Prediction> {
   readonly #runOptions: RunOptions;
   readonly #reader: InputReader;
   readonly #decode: ReturnType<typeof predictionDecoder>;
+  readonly #hidden = new Map<number, [Predictor, columns: number]>();
   #compiled: Predictor | undefined;
   #guarded: Predictor | undefined;
 
@@ -150,6 +152,19 @@ export class Model<Row = object, Output = Prediction> {
         return notes;
       },
     };
+  }
+
+  /** The values of a hidden layer for each row, such as to compare rows by. Layers count from 0, and -1 is the last. */
+  activations(rows: Row | readonly Row[] | MatrixLike | Table, layer = -1): DenseMatrix {
+    const { matrix, check } = this.#read(rows, undefined);
+    check?.();
+    let hidden = this.#hidden.get(layer);
+    if (!hidden) {
+      const output = hiddenLayer(this.graph, layer);
+      hidden = [new Predictor(output, this.#runOptions), output.columns];
+      this.#hidden.set(layer, hidden);
+    }
+    return logitsOf(...hidden, matrix);
   }
 
   /** The model's metrics on labelled rows, beside those of guessing. */

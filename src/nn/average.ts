@@ -1,5 +1,7 @@
 import { checkCount } from '../core/checks.js';
-import type { Tensor } from '../graph/tensor.js';
+import { UsageError } from '../core/errors.js';
+import { BATCH } from '../graph/primitives.js';
+import { select, type Tensor } from '../graph/tensor.js';
 import type { Loss } from './losses.js';
 import type { Layer } from './scope.js';
 
@@ -14,7 +16,7 @@ export function average(...networks: readonly Layer[]): Layer {
   return (x, scope) => {
     const outputs = networks.map((network, at) => network(x, scope.child(`member${at}`)));
     const mean = meanOf(outputs);
-    memberOutputs.set(mean, outputs);
+    if (outputs.length > 1) memberOutputs.set(mean, outputs);
     return mean;
   };
 }
@@ -24,14 +26,30 @@ export function average(...networks: readonly Layer[]): Layer {
  * on each other, like one wider network; apart, they make different mistakes, which cancel.
  */
 export function forEachMember(loss: Loss): Loss {
+  return (output, target, options) =>
+    meanOf(membersOf(output).map((member) => loss(member, target, options)));
+}
+
+/** Like `forEachMember`, but member k does not learn from the rows whose number in the column `folds` is k. */
+export function leavingFoldsOut(loss: Loss, folds: Tensor): Loss {
   return (output, target, options) => {
-    const members = memberOutputs.get(output);
-    return members
-      ? meanOf(members.map((member) => loss(member, target, options)))
-      : loss(output, target, options);
+    const losses = membersOf(output).map((member, fold) => {
+      const own = loss(member, target, options);
+      if (own.rows === BATCH) return select(folds.equal(fold), 0, own);
+      throw new UsageError(
+        "To leave rows out, `outOfFold` needs a loss with a value a row. End it with .mean('row').",
+      );
+    });
+    return meanOf(losses).mul(losses.length / (losses.length - 1));
   };
 }
 
+/** The outputs that `average` made this one of, or else itself alone. */
+export function membersOf(output: Tensor): readonly Tensor[] {
+  return memberOutputs.get(output) ?? [output];
+}
+
 function meanOf(values: readonly Tensor[]): Tensor {
-  return values.reduce((sum, value) => sum.add(value)).mul(1 / values.length);
+  const sum = values.reduce((total, value) => total.add(value));
+  return values.length > 1 ? sum.mul(1 / values.length) : sum;
 }

@@ -16,6 +16,9 @@ export interface Capabilities {
 /** e to this is just under 2¹²⁶, the largest divisor for which WGSL promises an accurate quotient. */
 const LARGEST_EXPONENT = 87;
 
+/** Past this, it takes less memory to make a sparse batch dense. */
+const MAX_SELECTOR_VALUES = 2 ** 24;
+
 /** The polynomial of degree 8 that is nearest to ln(1 + t) / t for 0 ≤ t ≤ 1, and exact at 0. It is within 4e-8. */
 const LOG1P_SERIES = [
   0.0053648166, -0.030065764, 0.07920449, -0.13753799, 0.19153653, -0.24857163, 0.33321324, -0.49999648, 1,
@@ -132,6 +135,7 @@ export class Lowering {
     const isFixed = held.op === 'constant' || (held.op === 'variable' && !isWeight(held.name));
     if (node.op !== 'input' || !this.#sparseNames.includes(node.name) || !isFixed || indices.rows !== 1)
       return undefined;
+    if (columns * indices.columns > MAX_SELECTOR_VALUES) return undefined;
     const values = new Float64Array(columns * indices.columns);
     held.values.forEach((index, at) => {
       values[clamped(index, columns) * indices.columns + at] = 1;

@@ -2,7 +2,7 @@ import { UsageError } from '../core/errors.js';
 import { type FeatureSpec, graphScaling, loneVector } from '../features/spec.js';
 import { clock, isVariable, tensor } from '../graph/leaves.js';
 import { BATCH, describeShape, topologicalSort } from '../graph/primitives.js';
-import { scalar, Tensor, toTensor } from '../graph/tensor.js';
+import { scalar, Tensor, toTensor, type Variable } from '../graph/tensor.js';
 import { isWeight } from '../graph/weights.js';
 import { constantInit, normalInit } from '../nn/initializers.js';
 import { dense, dropout, sequential } from '../nn/layers.js';
@@ -72,22 +72,24 @@ export function withOutputCheck(network: Layer, outputs: number): Layer {
 
 /** A stored graph as a layer, which lets a custom network go on learning without its code. */
 export function replayGraph(output: Tensor): Layer {
-  return (x, scope) => {
-    const copies = new Map<Tensor, Tensor>();
-    const copyOf = (value: Tensor): Tensor => {
-      if (value.node.op === 'input') return x;
-      if (!isVariable(value))
-        return new Tensor(
-          value.node,
-          value.operands.map((operand) => copies.get(operand) as Tensor),
-          value,
-        );
-      const { name, values } = value.node;
-      return isWeight(name)
-        ? scope.parameter(name, value, constantInit(0))
-        : tensor({ rows: value.rows, columns: value.columns, values });
-    };
-    for (const value of topologicalSort([output])) copies.set(value, copyOf(value));
-    return copies.get(output) as Tensor;
+  return (x, scope) =>
+    copyGraph(output, x, (weight) => scope.parameter(weight.node.name, weight, constantInit(0)));
+}
+
+/** A prediction graph on another input `x`, with each of its learned tensors replaced. */
+export function copyGraph(output: Tensor, x: Tensor, replace: (weight: Variable) => Tensor): Tensor {
+  const copies = new Map<Tensor, Tensor>();
+  const copyOf = (value: Tensor): Tensor => {
+    if (value.node.op === 'input') return x;
+    if (!isVariable(value))
+      return new Tensor(
+        value.node,
+        value.operands.map((operand) => copies.get(operand) as Tensor),
+        value,
+      );
+    const { name, values } = value.node;
+    return isWeight(name) ? replace(value) : tensor({ rows: value.rows, columns: value.columns, values });
   };
+  for (const value of topologicalSort([output])) copies.set(value, copyOf(value));
+  return copies.get(output) as Tensor;
 }

@@ -22,14 +22,27 @@ export function givenHyperparameters(options: RecipeOptions): GivenHyperparamete
 }
 
 /** What fine-tuning takes over from a model's recipe. */
-export function inheritedHyperparameters(
-  { preset, numbers, vectors, trend, targetTransform, hidden, networks, activation, loss }: Recipe,
-  { network }: RecipeOptions,
-): GivenHyperparameters {
+export function inheritedHyperparameters(recipe: Recipe, { network }: RecipeOptions): GivenHyperparameters {
+  const { preset, numbers, vectors, trend, targetTransform, networks, activation, loss } = recipe;
+  const { numberEmbedding, categoryEmbedding, inputDecay, quantize } = recipe;
+  // No one recipe describes a blend.
+  const hidden = recipe.blend > 0 ? 'custom' : recipe.hidden;
   // Without its code, a network runs from the stored graph, whose logits suit the task's usual loss.
   const isReplayed = hidden === 'custom' && !network;
-  const fixed = { preset, numbers, vectors, trend, targetTransform, hidden, activation, rehearse: false };
-  return isReplayed ? { ...fixed, networks: 1 } : { ...fixed, networks, loss };
+  const fixed = {
+    preset,
+    numbers,
+    vectors,
+    trend,
+    targetTransform,
+    hidden,
+    activation,
+    quantize,
+    rehearse: false,
+  };
+  return isReplayed
+    ? { ...fixed, networks: 1 }
+    : { ...fixed, numberEmbedding, categoryEmbedding, inputDecay, networks, loss };
 }
 
 /** A checkpoint's recipe. The run may be made longer, but nothing else may differ. */

@@ -17,7 +17,7 @@ import {
 } from './option.js';
 
 export const PRESETS = ['plain', 'auto', 'best'] as const;
-export const LOSSES = ['cross-entropy', 'binary-cross-entropy', 'mse'] as const;
+export const LOSSES = ['cross-entropy', 'binary-cross-entropy', 'mse', 'mae'] as const;
 export const OPTIMIZERS = ['sgd', 'adam', 'adamw', 'lbfgs'] as const;
 export const SCHEDULES = ['constant', 'exponential', 'linear', 'cosine'] as const;
 
@@ -27,6 +27,8 @@ export interface Context {
   readonly optimizer?: string;
   readonly momentum?: number;
   readonly schedule?: string;
+  readonly numberEmbedding?: number;
+  readonly outOfFold?: boolean;
 }
 
 /** What an option has no effect beside, in words that follow "has no effect beside". */
@@ -83,8 +85,18 @@ const NOT_EXPONENTIAL: Obstacle = {
   holds: ({ schedule = 'exponential' }) => schedule !== 'exponential',
 };
 
+const NO_NUMBER_EMBEDDING: Obstacle = {
+  name: 'a `numberEmbedding` of 0',
+  holds: ({ numberEmbedding }) => numberEmbedding === 0,
+};
+const NOT_OUT_OF_FOLD: Obstacle = {
+  name: 'an `outOfFold` of false',
+  holds: ({ outOfFold }) => outOfFold === false,
+};
+
 const OF_STEPS = [LBFGS];
-const OF_HIDDEN_LAYERS = [OWN_NETWORK, LBFGS, NO_HIDDEN_LAYER];
+const OF_LAYERS = [OWN_NETWORK, LBFGS];
+const OF_HIDDEN_LAYERS = [...OF_LAYERS, NO_HIDDEN_LAYER];
 const OF_OPTIMIZER = [OWN_OPTIMIZER, LBFGS];
 const OF_DECAY = [...OF_OPTIMIZER, NOT_EXPONENTIAL];
 
@@ -137,6 +149,33 @@ export const NETWORK_HYPERPARAMETERS = {
     default: 'none',
     help: "What a regression learns in its target's place",
   }),
+  numberEmbedding: declare({
+    type: wholeNumber(0, 16),
+    default: 0,
+    help: 'The learned values that each column of numbers adds to the inputs',
+    idleBeside: OF_LAYERS,
+    matters: hasKind('number', 'date'),
+  }),
+  frequency: declare({
+    type: positive('DEVIATION'),
+    default: 0.3,
+    help: 'How fine the detail is that those values start with',
+    idleBeside: [...OF_LAYERS, NO_NUMBER_EMBEDDING],
+    matters: hasKind('number', 'date'),
+  }),
+  categoryEmbedding: declare({
+    type: wholeNumber(0, 256),
+    default: 0,
+    help: 'The learned values that stand for text and for categories of many values',
+    idleBeside: OF_LAYERS,
+    matters: hasKind('category', 'tags', 'text'),
+  }),
+  inputDecay: declare({
+    type: notNegative('AMOUNT'),
+    default: 0,
+    help: 'Learn a scale for each input, which decays by this unless the input helps',
+    idleBeside: OF_LAYERS,
+  }),
   /** The widths of the hidden layers. `[]` makes a linear model, such as softmax regression. */
   hidden: declare({
     type: orCode(WIDTHS),
@@ -149,6 +188,23 @@ export const NETWORK_HYPERPARAMETERS = {
     help: 'The size of the ensemble: networks that train side by side and are averaged',
     idleBeside: OF_STEPS,
   }),
+  outOfFold: declare({
+    type: BOOLEAN,
+    default: false,
+    help: 'Each network leaves one fold of the rows out, and is validated on it',
+    idleBeside: OF_STEPS,
+  }),
+  blend: declare({
+    type: wholeNumber(0, 64),
+    default: 0,
+    help: 'Train this many varied ensembles too, and blend in those that help',
+    idleBeside: [...OF_LAYERS, NOT_OUT_OF_FOLD],
+  }),
+  quantize: declare({
+    type: BOOLEAN,
+    default: false,
+    help: 'Round each layer of over 256 inputs to 8 bits a weight',
+  }),
   activation: declare({
     type: oneOf(ACTIVATIONS),
     default: 'relu',
@@ -160,7 +216,7 @@ export const NETWORK_HYPERPARAMETERS = {
     type: oneOf(['glorot', 'he']),
     default: 'glorot',
     help: 'The starting weights',
-    idleBeside: [OWN_NETWORK, LBFGS],
+    idleBeside: OF_LAYERS,
   }),
   dropout: declare({
     type: FRACTION,

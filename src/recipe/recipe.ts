@@ -45,6 +45,16 @@ export function hasEffect(name: HyperparameterName, recipe: Partial<Recipe>): bo
   return obstacleTo(name, recipe) === undefined;
 }
 
+/** Whether any rows are scored by a model that has not learned from them. */
+export function validates({ validation, rehearse, outOfFold }: Recipe): boolean {
+  return validation > 0 || rehearse || outOfFold;
+}
+
+/** Whether anything learned may come before the first dense layer. */
+export function embedsColumns({ numberEmbedding, categoryEmbedding, inputDecay }: Recipe): boolean {
+  return numberEmbedding + categoryEmbedding + inputDecay > 0;
+}
+
 /** The recipe in its declared order, with defaults where they have no effect, so that it can be given as options again. */
 export function normalised(recipe: Recipe): Recipe {
   const valueOfName = (name: HyperparameterName): unknown =>

@@ -8,7 +8,7 @@ import {
   presetPreprocessing,
   presetSettings,
 } from './presets.js';
-import { type GivenHyperparameters, normalised, type Recipe } from './recipe.js';
+import { type GivenHyperparameters, normalised, type Recipe, validates } from './recipe.js';
 import { LOSSES_BY_TASK, RULES } from './rules.js';
 
 /** The hyperparameters that are needed before the features are fitted. */
@@ -18,17 +18,26 @@ export function resolvePreprocessing(
 ): Preprocessing & { seed: number } {
   const { preset = 'auto', hidden, optimizer, loss, schedule, patience, calibrate } = given;
   const holdsOut = Boolean(given.validation || patience);
-  const hasOwnCode = [hidden, optimizer, schedule].includes('custom') || loss !== undefined;
-  const maySelect = given.rehearse ?? !(holdsOut || hasOwnCode || optimizer === 'lbfgs');
+  const hasOwnCode = [hidden, optimizer, schedule, loss].includes('custom');
+  const maySelect =
+    given.rehearse ?? !(holdsOut || hasOwnCode || loss !== undefined || optimizer === 'lbfgs');
   const chosen = presetPreprocessing(preset, statistics, maySelect);
+  const isEnsembleOpen =
+    !hasOwnCode &&
+    optimizer !== 'lbfgs' &&
+    given.networks !== 1 &&
+    [hidden, given.validation, patience].every((value) => value === undefined);
+  const outOfFold = given.outOfFold ?? (chosen.outOfFold && isEnsembleOpen);
   // A table's run is long, and needs something to cut it short. With no rows held out, that is model selection.
-  const hasNothingToStopIt = given.validation === 0 && given.epochs === undefined && chosen.validation > 0;
+  const hasNothingToStopIt =
+    given.validation === 0 && given.epochs === undefined && chosen.validation > 0 && !outOfFold;
   const rehearse =
     given.rehearse ?? (chosen.rehearse || (maySelect && hasNothingToStopIt && !statistics.isMedia));
   // Asked for by name, L-BFGS gives the optimum on all rows. Patience and calibration need rows to watch.
-  const validation = rehearse
-    ? 0
-    : (optimizer !== 'lbfgs' && chosen.validation) || (patience || calibrate ? 0.1 : 0);
+  const validation =
+    rehearse || outOfFold
+      ? 0
+      : (optimizer !== 'lbfgs' && chosen.validation) || (patience || calibrate ? 0.1 : 0);
   // Clipped or binned numbers would bend a linear model's straight lines.
   const numbers = isLinear(given) ? 'standard' : chosen.numbers;
   // A straight line goes on as it began. What a network does past its rows is anyone's guess.
@@ -42,6 +51,7 @@ export function resolvePreprocessing(
     seed: 0,
     ...given,
     rehearse,
+    outOfFold,
   };
 }
 
@@ -53,7 +63,15 @@ export function resolveRecipe(
   isFineTuning = false,
 ): Recipe {
   const { preset: name = 'auto' } = given;
-  const { numbers, vectors, trend, targetTransform, validation, rehearse = false } = preprocessing;
+  const {
+    numbers,
+    vectors,
+    trend,
+    targetTransform,
+    validation,
+    rehearse = false,
+    outOfFold = false,
+  } = preprocessing;
   const settings = presetSettings(name, problem, preprocessing, isLinear(given));
   const preset = {
     ...settings,
@@ -64,6 +82,7 @@ export function resolveRecipe(
     targetTransform,
     validation,
     rehearse,
+    outOfFold,
   };
   const situation = { given, problem, preset, isFineTuning };
   const recipe: Recipe = { ...preset, ...given };
@@ -73,10 +92,12 @@ export function resolveRecipe(
 }
 
 function checkAgainstData(recipe: Recipe, { task, features, hasValidationData }: ProblemShape): void {
-  const { loss, labelSmoothing, augment, calibrate, validation, rehearse, optimizer, hidden } = recipe;
+  const { loss, labelSmoothing, augment, calibrate, optimizer, hidden } = recipe;
+  if (recipe.outOfFold && recipe.networks < 2)
+    throw new UsageError('`outOfFold` needs an ensemble; set `networks` to 2 or more.');
   if (augment > 0 && !loneVector(features)?.image)
     throw new UsageError('`augment` warps images, and these rows are not images; remove it.');
-  if (calibrate && validation === 0 && !rehearse && !hasValidationData)
+  if (calibrate && !validates(recipe) && !hasValidationData)
     throw new UsageError('`calibrate` needs held-out rows; set `validation` above 0.');
   if (optimizer === 'lbfgs' && (hidden.length > 0 || recipe.networks > 1))
     throw new UsageError('lbfgs solves a linear model, and this is a network; choose another `optimizer`.');

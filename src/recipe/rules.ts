@@ -2,8 +2,8 @@
 
 import type { Task } from '../metrics/evaluation.js';
 import { isLinear, leavesModelOpen } from './given.js';
-import { type ProblemShape, suitsLbfgs } from './presets.js';
-import { type GivenHyperparameters, PLAIN, type Recipe } from './recipe.js';
+import { FOLDS, type ProblemShape, suitsLbfgs } from './presets.js';
+import { type GivenHyperparameters, PLAIN, type Recipe, validates } from './recipe.js';
 
 export interface Situation {
   readonly given: GivenHyperparameters;
@@ -20,7 +20,7 @@ type Rule = (recipe: Recipe, situation: Situation) => Partial<Recipe> | undefine
 export const LOSSES_BY_TASK: Record<Task, readonly Recipe['loss'][]> = {
   classify: ['cross-entropy', 'binary-cross-entropy', 'mse'],
   multilabel: ['binary-cross-entropy', 'mse'],
-  regress: ['mse'],
+  regress: ['mse', 'mae'],
 };
 
 const taskHasItsUsualLoss: Rule = (_, { problem }) => ({ loss: LOSSES_BY_TASK[problem.task][0] });
@@ -65,8 +65,21 @@ const givenRateHoldsForEveryLayer: Rule = ({ schedule }, { given }) =>
 const givenEpochsAreAllRun: Rule = (_, { given }) =>
   given.epochs === undefined ? undefined : { patience: 0 };
 
-const givenLayersMakeOneNetwork: Rule = (_, { given }) =>
-  given.hidden === undefined ? undefined : { networks: 1 };
+const givenLayersAreTheWholeNetwork: Rule = (_, { given }) =>
+  given.hidden === undefined
+    ? undefined
+    : {
+        networks: given.outOfFold ? FOLDS : 1,
+        numberEmbedding: 0,
+        categoryEmbedding: 0,
+        inputDecay: 0,
+        blend: 0,
+        ...(!isLinear(given) && { quantize: false }),
+      };
+
+/** Small inputs would keep a smooth activation to its linear part, and the decay is set for AdamW's rate. */
+const inputDecayIsForReluAndAdamw: Rule = ({ activation, optimizer }) =>
+  activation === 'relu' && optimizer === 'adamw' ? undefined : { inputDecay: 0 };
 
 const ownNetworkIsLeftAsItIs: Rule = ({ hidden }, { preset }) =>
   hidden === 'custom' ? { augment: 0, rateByWidth: false, lr: Math.min(preset.lr, 0.005) } : undefined;
@@ -82,19 +95,20 @@ const lbfgsHasItsOwnSettings: Rule = ({ optimizer }, { given, problem }) =>
         networks: 1,
         labelSmoothing: 0,
         weightDecay: 1 / problem.rows,
+        quantize: false,
         epochs: given.optimizer ? 1000 : 100,
         keepBest: false,
       }
     : undefined;
 
-const calibrationNeedsValidationRows: Rule = (
-  { calibrate, validation, rehearse, loss },
-  { given, problem },
-) => ({
+const blendNeedsTheUsualLoss: Rule = ({ loss }, { problem }) =>
+  loss === LOSSES_BY_TASK[problem.task][0] ? undefined : { blend: 0 };
+
+const calibrationNeedsValidationRows: Rule = (recipe, { given, problem }) => ({
   calibrate:
-    calibrate &&
-    (validation > 0 || rehearse) &&
-    loss === LOSSES_BY_TASK[problem.task][0] &&
+    recipe.calibrate &&
+    validates(recipe) &&
+    recipe.loss === LOSSES_BY_TASK[problem.task][0] &&
     given.optimizer !== 'lbfgs',
 });
 
@@ -115,10 +129,12 @@ export const RULES: readonly Rule[] = [
   constantRateIsLower,
   givenRateHoldsForEveryLayer,
   givenEpochsAreAllRun,
-  givenLayersMakeOneNetwork,
+  givenLayersAreTheWholeNetwork,
+  inputDecayIsForReluAndAdamw,
   ownNetworkIsLeftAsItIs,
   givenHoldOutChoosesTheEpoch,
   lbfgsHasItsOwnSettings,
+  blendNeedsTheUsualLoss,
   calibrationNeedsValidationRows,
   smoothingNeedsCalibration,
 ];

@@ -34,7 +34,7 @@ const POLICY = `default-src 'none'; img-src data:; font-src data:; style-src 'un
 
 /** A whole HTML page on a model and, if labelled rows are given, on how it does on them. */
 export function report(model: Model<unknown, unknown>, data?: Data, options: ReportOptions = {}): string {
-  checkOptionNames('report', options, ['title', 'role', 'command', 'rows', 'backend', 'threads']);
+  checkOptionNames('report', options, ['title', 'role', 'command', 'rows', 'fold', 'backend', 'threads']);
   return data
     ? withScoredPredictions(model, data, options, (scored) => page(model, options, scored))
     : page(model, options);
@@ -42,7 +42,7 @@ export function report(model: Model<unknown, unknown>, data?: Data, options: Rep
 
 function page(
   model: Model<unknown, unknown>,
-  { title = 'Model report', role, command }: ReportOptions,
+  { title = 'Model report', role, command, fold }: ReportOptions,
   scored?: ScoredPredictions,
 ): string {
   const sections = [
@@ -55,7 +55,7 @@ function page(
   const isNew = (note: string): boolean =>
     !model.notes.some((known) => known.endsWith(note)) && !model.test?.notes.includes(note);
   const own = role === 'training' ? [] : (scored?.evaluation.notes ?? []).filter(isNew);
-  const notes = [...(scored ? cautions(model, role) : []), ...model.notes, ...own];
+  const notes = [...(scored ? cautions(model, role, fold) : []), ...model.notes, ...own];
   return html`<!doctype html>
     <html lang="en">
     <head>

@@ -20,7 +20,7 @@ const LEAST_SCALE = 0.02;
 /** The precisions of the normal priors on `scale` (around 1) and `tilt` (around 0), which steady a fit on few rows. */
 const FIRMNESS = { scale: 0.25, tilt: 2 };
 /** Two numbers need no more outputs than this to be fitted on. */
-const MOST_OUTPUTS = 300_000;
+const MOST_OUTPUTS = 40_000;
 
 /**
  * With z the logits and q the baseline's, finds the likeliest `q + scale (z - q) + tilt q`. A scale above 1 undoes

@@ -1,17 +1,14 @@
 // What the options leave open, as a list of problems to try: the simplest first.
 
 import type { Steps } from '../core/steps.js';
-import { loneVector } from '../features/spec.js';
 import type { LabelledTable } from '../fit/labelled-table.js';
 import type { TrainOptions } from '../fit/options.js';
 import { prepare, withLogTargets } from '../fit/prepare.js';
-import type { Problem } from '../fit/problem.js';
+import { heldOutRows, type Problem } from '../fit/problem.js';
 import { leavesModelOpen } from '../recipe/given.js';
 import type { GivenHyperparameters } from '../recipe/recipe.js';
 import { LOSSES_BY_TASK } from '../recipe/rules.js';
 import { isSkewed } from '../targets/fit-targets.js';
-
-const FEWEST_ROWS_FOR_BINS = 1000;
 
 /** Each list holds one kind of model in its variants: for each way of treating a trend, and for the target's logarithm. */
 export function* candidatesFor(
@@ -21,6 +18,11 @@ export function* candidatesFor(
 ): Steps<Problem[][]> {
   const { given, base } = labelled;
   const { recipe, features, split, method } = initial;
+  // The user's own validation rows are added again by `prepare`.
+  const rows =
+    method.kind === 'given'
+      ? split.training
+      : Uint32Array.from([...split.training, ...split.validation]).sort();
   const mayTransform =
     !base &&
     given.rehearse !== false &&
@@ -30,10 +32,14 @@ export function* candidatesFor(
     isSkewed(initial.targets, initial.encodedTargets);
   const withLogs = (problems: Problem[]): Problem[] =>
     mayTransform ? problems.flatMap((problem) => [problem, withLogTargets(labelled, problem)]) : problems;
-  if (!recipe.rehearse) return mayTransform && split.validation.length > 0 ? [withLogs([initial])] : [];
-
   const candidate = (parts: GivenHyperparameters): Steps<Problem> =>
-    prepare({ ...labelled, given: { ...given, ...parts } }, split.training, options);
+    prepare({ ...labelled, given: { ...given, ...parts } }, rows, options);
+  if (!recipe.rehearse) {
+    const hasText = features.features.some(({ kind }) => kind === 'text');
+    const triesLinear = hasText && given.rehearse !== false && leavesModelOpen(given);
+    if (!(triesLinear || mayTransform) || heldOutRows(initial).length === 0) return [];
+    return [...(triesLinear ? [withLogs([yield* candidate({ hidden: [] })])] : []), withLogs([initial])];
+  }
   // Only later rows can tell whether a trend goes on.
   const testsTrend =
     ['time', 'given'].includes(method.kind) &&
@@ -48,16 +54,5 @@ export function* candidatesFor(
       problems.push(yield* candidate({ ...parts, trend }));
     return withLogs(problems);
   }
-  if (!leavesModelOpen(given)) return [yield* variants()];
-  const mayBin =
-    given.numbers === undefined &&
-    recipe.numbers !== 'both' &&
-    split.training.length >= FEWEST_ROWS_FOR_BINS &&
-    !loneVector(features);
-  const binned = mayBin
-    ? (yield* variants({ numbers: 'both' })).filter(({ features }) => features.scaling)
-    : [];
-  return [yield* variants({ hidden: [] }), yield* variants(), binned].filter(
-    (variants) => variants.length > 0,
-  );
+  return [...(leavesModelOpen(given) ? [yield* variants({ hidden: [] })] : []), yield* variants()];
 }

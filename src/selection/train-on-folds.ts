@@ -1,7 +1,7 @@
 import { host } from '#host';
 import { stackRows } from '../core/stack-rows.js';
 import { runAsync } from '../core/steps.js';
-import { buildLearner, type Learner, takeAverages, toLogits } from '../fit/build-learner.js';
+import { buildLearner, finishWeights, type Learner, toLogits } from '../fit/build-learner.js';
 import { trainEpochs } from '../fit/epochs.js';
 import type { LabelledTable } from '../fit/labelled-table.js';
 import type { TrainOptions } from '../fit/options.js';
@@ -51,6 +51,7 @@ export async function foldProblems(
     problems.push({
       ...problem,
       split,
+      folds: undefined,
       ...(own && { features: own.features, data: { ...problem.data, x: own.x } }),
     });
   }
@@ -83,7 +84,7 @@ export async function trainOnFolds(
       }
       const { learner, predictor } = compiled;
       for await (const _ of trainEpochs(learner, { recipe, split: problem.split }, { signal }));
-      takeAverages(learner, recipe);
+      finishWeights(learner, recipe);
       // An unfinished fold's model is better than none, but not than a finished one's.
       if (!signal?.aborted || outputs.length === 0) onModel?.(modelOf(compiled));
       signal?.throwIfAborted();

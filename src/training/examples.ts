@@ -9,6 +9,8 @@ export interface Examples {
   readonly y: MatrixLike | ArrayLike<number>;
   /** Multiplies each row's loss. Keep the mean at 1, so that the learning rate keeps its meaning. */
   readonly weights?: MatrixLike | ArrayLike<number>;
+  /** Each row's fold, for a loss that leaves folds out. */
+  readonly folds?: MatrixLike | ArrayLike<number>;
 }
 
 /** Checks examples, so that every backend gets good data and the same errors come before any kernel runs. */
@@ -17,11 +19,12 @@ export function toInputMatrices(examples: Examples, classes?: number): InputMatr
   if (x.rows === 0 || x.columns === 0) throw new DataError('x is empty; training needs rows with values.');
   const y = alongside(x, examples.y, 'y');
   if (classes !== undefined) checkClassIndices(singleColumn(y, 'y'), classes);
-  if (!examples.weights) return { x, y };
+  const inputs = { x, y, ...(examples.folds && { folds: alongside(x, examples.folds, 'folds') }) };
+  if (!examples.weights) return inputs;
   const weights = alongside(x, examples.weights, 'weights');
   const negative = singleColumn(weights, 'weights').findIndex((weight) => weight < 0);
   if (negative >= 0) throw new DataError('a weight must be 0 or more.', { row: negative + 1 });
-  return { x, y, weights };
+  return { ...inputs, weights };
 }
 
 function alongside(x: Matrix, source: MatrixLike | ArrayLike<number>, name: string): Matrix {

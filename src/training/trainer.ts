@@ -159,9 +159,10 @@ export class Trainer {
     return { rows, loss, accuracy, learningRate };
   }
 
-  /** A copy of the weights and the optimizer's state. Call it after `runEpoch` or `takeMetrics`. */
-  state(): TrainerState {
-    const tensors = new Map(this.#variables().map((value) => [value.node.name, this.#read(value)]));
+  /** A copy of the weights and the optimizer's state, or of those whose names end in `suffix`. Call it after `runEpoch` or `takeMetrics`. */
+  state(suffix = ''): TrainerState {
+    const wanted = this.#variables().filter(({ node }) => node.name.endsWith(suffix));
+    const tensors = new Map(wanted.map((value) => [value.node.name, this.#read(value)]));
     return { steps: this.#clock.step, tensors };
   }
 

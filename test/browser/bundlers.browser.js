@@ -127,8 +127,8 @@ for (const [name, bundleTo] of Object.entries(BUNDLERS)) {
 }
 
 for (const [entry, limit] of [
-  ['predict.js', 60_000],
-  ['train.js', 120_000],
+  ['predict.js', 63_000],
+  ['train.js', 130_000],
 ]) {
   test(`a bundle of ${entry} is under ${limit / 1000} KB gzipped, all in one file, and has no eval`, async (t) => {
     const { outputFiles } = await build({

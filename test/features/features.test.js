@@ -263,10 +263,13 @@ test('text agrees with scikit-learn, for words and for pieces of words', () => {
   const table = column(expected.texts);
   const spec = fit(table, { redact: false });
   assert.equal(spec.sparse, true);
-  const { words, pairs, pieces } = spec.features[0];
+  const { words, pairs, pieces, pieceWeight } = spec.features[0];
   encode(spec, table).forEach((row, at) => {
     const wordValues = [...words, ...pairs].map((term) => expected.words[at][term] ?? 0);
-    assertNear(row, [...wordValues, ...pieces.map((piece) => expected.pieces[at][piece] ?? 0)]);
+    assertNear(row, [
+      ...wordValues,
+      ...pieces.map((piece) => pieceWeight * (expected.pieces[at][piece] ?? 0)),
+    ]);
   });
 });
 

@@ -3,11 +3,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { load, loadDigits, train } from 'steepest';
-import { exportJs } from 'steepest/export';
 import { drawRows, LINEAR } from '../support/draws.js';
+import { importJs } from '../support/zoo.js';
 
 const notesOf = async (rows, options) => (await train(rows, { target: 'y', ...options })).notes.join('\n');
-const importJs = (model) => import(`data:text/javascript,${encodeURIComponent(exportJs(model).code)}`);
 
 test('a key stays out though some rows, or all, are there twice', async () => {
   const rows = drawRows(300, 1, (random, at) => ({

@@ -37,6 +37,7 @@ const clashing = Array.from({ length: 30 }, (_, at) => ({
 const {
   text: _,
   tags: __,
+  'embedded-text': ___,
   ...zoo
 } = await trainZoo({
   ...variants(),

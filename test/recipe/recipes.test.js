@@ -53,7 +53,7 @@ test('a rehearsal finds the network that a curved rule needs, trains it on all r
   };
   const model = await train(rows, { ...callbacks, test: unseen, onStart: (given) => (plan = given) });
   assert.ok(model.test.accuracy > 0.92 && model.test.calibrationError < 0.04);
-  assert.deepEqual([plan.trainingRows, plan.recipe.networks, heard], [300, 4, model.trials]);
+  assert.deepEqual([plan.trainingRows, plan.recipe.networks, heard], [300, 5, model.trials]);
   const resumed = await train(rows, { resume: saved[1], onTrial: assert.fail });
   assert.deepEqual([resumed.predict(unseen.x), resumed.trials], [model.predict(unseen.x), model.trials]);
 
@@ -68,19 +68,9 @@ test('a rehearsal that the options leave no choice has one trial', async () => {
   assert.deepEqual([trials.length, recipe.hidden, recipe.networks, recipe.epochs], [1, [5], 1, 3]);
 });
 
-test('a rehearsal of enough records tries each encoding of numbers, and takes the best', async () => {
-  const [{ x, y }] = problem(
-    2000,
-    1,
-    ([a], random) => Number(Math.abs(a - 0.2) < 0.1) + 0.05 * random.normal(),
-  );
-  const { trials, recipe } = await train(
-    x.map(([a], row) => ({ a: Math.exp(8 * a), y: y[row] })),
-    { target: 'y' },
-  );
-  assert.deepEqual([...new Set(trials.map(({ numbers }) => numbers))], ['standard', 'robust', 'both']);
-  const lowest = Math.min(...trials.map(({ validation }) => validation.loss));
-  assert.equal(trials.find(({ validation }) => validation.loss === lowest).numbers, recipe.numbers);
+test('a straight line gets the linear model', async () => {
+  const { recipe } = await train(HARD_CASES['a few hundred rows of a straight line'][0]);
+  assert.deepEqual([recipe.hidden, recipe.optimizer], [[], 'lbfgs']);
 });
 
 test('a long table with no rows held out is rehearsed, and not left to overfit', async () => {

@@ -17,12 +17,13 @@ function assertWithinAFifth(reported, fresh) {
   assert.ok(Math.abs(reported / fresh - 1) < 0.2, `${reported} was reported, and fresh rows give ${fresh}`);
 }
 
-test('rows that are each there three times report what fresh rows give, and get the linear model', async () => {
+test('rows that are each there three times report what fresh rows give, and are not learned by heart', async () => {
   const rows = drawRows(150, 1, noisy);
   const model = await train([...rows, ...rows, ...rows], { target: 'y', test: drawRows(2000, 2, noisy) });
   assert.deepEqual(model.validation.split, { kind: 'random', copies: 300 });
   assertWithinAFifth(model.validation.score.loss, model.test.loss);
-  assert.deepEqual(model.recipe.hidden, []);
+  const linear = await train(rows, { target: 'y', hidden: [], test: drawRows(2000, 2, noisy) });
+  assert.ok(model.test.loss < 1.05 * linear.test.loss, `${model.test.loss} beside ${linear.test.loss}`);
 });
 
 test('copies stay on one side of a hold-out, also under new keys, and as a matrix or texts', async () => {

@@ -4,16 +4,23 @@ import assert from 'node:assert/strict';
 import {
   ACTIVATIONS,
   columnIndex,
+  concat,
   dense,
+  embedding,
+  layerNorm,
   loadDigits,
   logSoftmax,
   PRESETS,
+  periodicEmbedding,
   select,
+  sequential,
+  silu,
   softplus,
   tanh,
   tensor,
   train,
 } from 'steepest';
+import { exportJs } from 'steepest/export';
 import { Random } from '../../dist/core/random.js';
 
 const WORDS = { fox: 'quick red den', owl: 'night wings hoot', cod: 'cold sea fins' };
@@ -105,6 +112,26 @@ function everyPrimitive(x, scope) {
   return dense(3)(mixed, scope.child('last'));
 }
 
+function everyIndexing(x, scope) {
+  const looked = embedding(5, 3)(x.slice(0, 1).mul(3), scope);
+  const waves = periodicEmbedding(2, { frequencies: 3 })(x.take(tensor([3, 1])), scope);
+  return sequential(layerNorm(), silu, dense(3))(concat(x.slice(1), looked, waves), scope);
+}
+
+/** Its category has enough values to be embedded, and for its table to be stored in 8 bits. */
+function shopProblem(options) {
+  const rows = Array.from({ length: 600 }, (_, at) => ({
+    shop: `s${at % 300}`,
+    size: at % 7,
+    sales: (at % 5) + at / 600,
+  }));
+  return {
+    data: rows,
+    options: { target: 'sales', columns: { shop: 'category' }, ...options },
+    rows: pick([...rows.slice(0, 20), { shop: 'new', size: 3 }], ['shop', 'size']),
+  };
+}
+
 /** Rows whose cells are written as people write them, with a skewed price that is never negative. */
 function listingRows(count, seed) {
   const random = new Random(seed, 'listings');
@@ -134,6 +161,7 @@ function listingProblem(inputs, options) {
 
 export const SMALL = { preset: 'plain', hidden: [6], epochs: 6, lr: 0.02 };
 const AUTO = { hidden: [6], epochs: 6, lr: 0.02 };
+const EMBEDDED = { ...AUTO, outOfFold: true, networks: 2, numberEmbedding: 2, categoryEmbedding: 8 };
 
 /** Each has `data` and `options` for `train`, and raw `rows` to predict. */
 export async function problems() {
@@ -161,6 +189,10 @@ export async function problems() {
     vectors: matrixProblem(SMALL),
     sparse: matrixProblem(SMALL, toSparse),
     custom: matrixProblem({ ...SMALL, hidden: undefined, network: everyPrimitive }),
+    embedded: tableProblem('price', { ...EMBEDDED, inputDecay: 1 }),
+    'embedded-text': tableProblem('kind', { ...EMBEDDED, columns: { review: 'text' } }, ['review', 'tiny']),
+    quantized: shopProblem({ ...EMBEDDED, quantize: true, redact: false }),
+    indexing: matrixProblem({ ...SMALL, hidden: undefined, network: everyIndexing }),
     images: {
       data: digits.train,
       options: { ...AUTO, target: digits.train.target, epochs: 2 },
@@ -191,6 +223,8 @@ export async function trainZoo(more = {}) {
     zoo[name] = { model: await train(data, options), rows };
   return zoo;
 }
+
+export const importJs = (model) => import(`data:text/javascript,${encodeURIComponent(exportJs(model).code)}`);
 
 /** The numbers in an answer: its probabilities, or its values. */
 export function numbersIn({ prediction, probabilities }, classes) {

@@ -68,7 +68,7 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
     onFold: (record) => prelude?.fold(record),
     onTrial: (trial) => prelude?.trial(trial),
     onStart: (plan) => {
-      heldOut = plan.heldOut;
+      heldOut = plan.folds?.[0] ?? plan.heldOut;
       prelude?.finish();
       view = flags.quiet ? undefined : announce(plan, data, flags);
     },
@@ -87,7 +87,7 @@ export async function run([source]: readonly string[], flags: Flags): Promise<vo
   const role = data.test ? 'test' : heldOut?.length ? 'validation' : 'training';
   await writeReport({ ...flags, report }, model, source, data.test ?? data.train, {
     role,
-    rows: role === 'validation' ? heldOut : undefined,
+    ...(role === 'validation' && { rows: heldOut, fold: model.recipe.outOfFold ? 0 : undefined }),
   });
 }
 
@@ -155,6 +155,7 @@ function announce(plan: TrainingPlan, { test }: Dataset, { allClasses }: Flags):
     `${grouped(plan.trainingRows)} to train on`,
     plan.validationRows > 0 &&
       `${grouped(plan.validationRows)} held out for validation (${describeSplit(plan.split)})`,
+    plan.recipe.outOfFold && `in ${plan.recipe.networks} folds (${describeSplit(plan.split)})`,
     test && `${grouped(test.rows)} to test on`,
   ];
   const facts = [

@@ -14,7 +14,7 @@ const MOST_COLUMNS = 30;
 /** What a model is, whether it is about to be trained or has been. */
 type Outline = Omit<
   TrainingPlan,
-  'trainingRows' | 'validationRows' | 'split' | 'heldOut' | 'backend' | 'epochsDone'
+  'trainingRows' | 'validationRows' | 'split' | 'heldOut' | 'folds' | 'backend' | 'epochsDone'
 >;
 
 /** The columns, then the task, the network, the recipe and any `more` facts. */

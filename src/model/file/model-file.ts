@@ -15,8 +15,9 @@ import type { Run } from '../history.js';
 import type { ModelParts } from '../parts.js';
 import { migrate } from './migrations.js';
 import { MODEL_RULES, SECTIONS } from './model-schema.js';
-import { damaged, readSafetensors, type Safetensors, writeSafetensors } from './safetensors.js';
+import { damaged, MODEL_DTYPES, readSafetensors, type Safetensors, writeSafetensors } from './safetensors.js';
 import { brokenRule, type Check } from './schema.js';
+import { floatsOf, storedTensors } from './tensors.js';
 
 const FORMAT = 'steepest';
 const VERSION = 2;
@@ -26,25 +27,23 @@ export function toContents({ features, targets, recipe, run, output }: ModelPart
   const sections = Object.entries({ features, targets, recipe, run, graph });
   return {
     metadata: Object.fromEntries(sections.map(([name, section]) => [name, JSON.stringify(section)])),
-    tensors: new Map(
-      variables.map(({ node, rows, columns }) => [
-        node.name,
-        { shape: [rows, columns], values: node.values },
-      ]),
-    ),
+    tensors: storedTensors(variables, recipe.quantize),
   };
 }
 
 export function fromContents(contents: Safetensors): ModelParts {
-  for (const [name, { values }] of contents.tensors) {
-    if (firstNonFinite(values) >= 0) throw damaged(`tensor ${JSON.stringify(name)} is not finite`);
+  const floats = new Map<string, Float32Array | undefined>();
+  for (const name of contents.tensors.keys()) {
+    const values = floatsOf((key) => contents.tensors.get(key), name);
+    if (values && firstNonFinite(values) >= 0) throw damaged(`tensor ${JSON.stringify(name)} is not finite`);
+    floats.set(name, values);
   }
   const parts = {
     features: readSection<FeatureSpec>(contents, 'features', SECTIONS.features),
     targets: readSection<TargetSpec>(contents, 'targets', SECTIONS.targets),
     recipe: normalised(readSection<Recipe>(contents, 'recipe', SECTIONS.recipe)),
     run: readSection<Run>(contents, 'run', SECTIONS.run),
-    output: readGraph(contents),
+    output: readGraph(contents, floats),
   };
   const weights = [...weightsOf(parts.output).values()].reduce(
     (count, { values }) => count + values.length,
@@ -68,13 +67,13 @@ export function readSection<Section>({ metadata }: Safetensors, name: string, ch
   return section as Section;
 }
 
-function readGraph(contents: Safetensors): Tensor {
+function readGraph(contents: Safetensors, floats: ReadonlyMap<string, Float32Array | undefined>): Tensor {
   const nodes = readSection<StoredNode[]>(contents, 'graph', SECTIONS.graph);
   for (const { op, name = '', rows, columns } of nodes) {
     if (op === 'variable' && String(contents.tensors.get(name)?.shape) !== `${rows},${columns}`)
       throw invalid(`its graph needs a tensor ${JSON.stringify(name)} of ${rows} x ${columns}`);
   }
-  const output = parseGraph(nodes, (name) => contents.tensors.get(name)?.values);
+  const output = parseGraph(nodes, (name) => floats.get(name));
   const excess = excessiveCost(output);
   if (excess) throw invalid(`its graph ${excess}`);
   return output;
@@ -96,7 +95,7 @@ export function unseal(bytes: Uint8Array): Safetensors {
   const {
     metadata: { checksum, ...metadata },
     tensors,
-  } = readSafetensors(bytes, checkFormat);
+  } = readSafetensors(bytes, checkFormat, MODEL_DTYPES);
   if (checksum !== checksumOf({ metadata, tensors })) throw damaged('its checksum does not match');
   return { metadata, tensors };
 }

@@ -22,7 +22,7 @@ import { BATCH, topologicalSort } from '../../graph/primitives.js';
 import type { StoredNode } from '../../graph/serialize.js';
 import type { Score, Task } from '../../metrics/evaluation.js';
 import type { TargetScale } from '../../metrics/regression.js';
-import { DECLARATIONS, type Recipe } from '../../recipe/recipe.js';
+import { DECLARATIONS, embedsColumns, type Recipe } from '../../recipe/recipe.js';
 import { type LabelTargets, type NumberTargets, outputCount, type TargetSpec } from '../../targets/spec.js';
 import type {
   Calibration,
@@ -151,6 +151,7 @@ const feature = unionBy<Feature['kind']>('kind', {
       emoticons: optional(flag),
       placeholders: optional(flag),
       pieceLengths: listOf(count, rising),
+      pieceWeight: optional(positive),
       counts: listOf(whole),
       texts: count,
     },
@@ -287,11 +288,13 @@ const trial = objectOf<Trial>({
   trend: recipeFields.trend,
   targetTransform: recipeFields.targetTransform,
   hidden: recipeFields.hidden,
+  activation: recipeFields.activation,
   optimizer: recipeFields.optimizer,
   epochs: whole,
   weightDecay: recipeFields.weightDecay,
   rows: whole,
   validation: score,
+  share: optional(notNegative),
 });
 
 const splitByColumn = objectOf<{ kind: string; column: string }>({ kind: text, column: text });
@@ -369,14 +372,13 @@ export const MODEL_RULES: Rules<ModelParts & { readonly weights: number }> = {
   'a calibration that fits its targets': ({ run: { calibration, planned }, output }) =>
     [calibration, planned?.calibration].every((each) => !each || each.offsets.length === output.columns),
   // Going on from a model builds its network from the recipe, which could otherwise ask for any amount of memory.
-  "the weights of its recipe's layers": ({
-    recipe: { hidden, networks },
-    weights,
-    output,
-    features: { width },
-  }) => {
+  "the weights of its recipe's layers": ({ recipe, weights, output, features: { width } }) => {
+    const { hidden, networks, blend } = recipe;
     if (hidden === 'custom') return true;
-    const widths = [width, ...hidden, output.columns];
-    return weights === networks * widths.slice(1).reduce((sum, next, at) => sum + (widths[at] + 1) * next, 0);
+    // Embeddings change the first layer's inputs, and a blend adds networks, so then there is only a lower bound.
+    const isPlain = !embedsColumns(recipe) && blend === 0;
+    const widths = [isPlain ? width : 1, ...hidden, output.columns];
+    const count = networks * widths.slice(1).reduce((sum, next, at) => sum + (widths[at] + 1) * next, 0);
+    return isPlain ? weights === count : weights >= count;
   },
 };

@@ -1,15 +1,15 @@
 import { ModelFileError } from '../../core/errors.js';
 import { isObject } from './schema.js';
 
-export interface StoredTensor {
+export interface StoredTensor<Values = Float32Array | Int8Array> {
   readonly shape: readonly number[];
-  readonly values: Float32Array;
+  readonly values: Values;
 }
 
-/** What a safetensors file of float32 tensors holds. */
-export interface Safetensors {
+/** What a safetensors file holds. */
+export interface Safetensors<Values = Float32Array | Int8Array> {
   readonly metadata: Readonly<Record<string, string>>;
-  readonly tensors: ReadonlyMap<string, StoredTensor>;
+  readonly tensors: ReadonlyMap<string, StoredTensor<Values>>;
 }
 
 interface HeaderEntry {
@@ -19,11 +19,22 @@ interface HeaderEntry {
 }
 
 /** For each `dtype` that a reader takes: the bytes of one value, and how to copy values out. */
-export type Dtypes = Readonly<Record<string, { size: number; decode(bytes: Uint8Array): Float32Array }>>;
+export type Dtypes<Values = Float32Array> = Readonly<
+  Record<string, { size: number; decode(bytes: Uint8Array): Values }>
+>;
 
 export const FLOAT32: Dtypes = {
   F32: { size: 4, decode: (bytes) => new Float32Array(new Uint8Array(bytes).buffer) },
 };
+
+export const MODEL_DTYPES: Dtypes<StoredTensor['values']> = {
+  ...FLOAT32,
+  I8: { size: 1, decode: (bytes) => new Int8Array(bytes) },
+};
+
+export function dtypeOf(values: StoredTensor['values']): string {
+  return values instanceof Int8Array ? 'I8' : 'F32';
+}
 
 const LENGTH_BYTES = 8;
 /** The reference implementation refuses longer headers. */
@@ -37,7 +48,7 @@ export function writeSafetensors({ metadata, tensors }: Safetensors): Uint8Array
   let size = 0;
   const entries = [...tensors].map(([name, { shape, values }]): [string, HeaderEntry] => {
     size += values.byteLength;
-    return [name, { dtype: 'F32', shape, data_offsets: [size - values.byteLength, size] }];
+    return [name, { dtype: dtypeOf(values), shape, data_offsets: [size - values.byteLength, size] }];
   });
   const header = new TextEncoder().encode(
     JSON.stringify({ __metadata__: metadata, ...Object.fromEntries(entries) }),
@@ -60,11 +71,11 @@ export function writeSafetensors({ metadata, tensors }: Safetensors): Uint8Array
 }
 
 /** Checks every size against the file's own before it allocates. The tensors are copies. */
-export function readSafetensors(
+export function readSafetensors<Values>(
   bytes: Uint8Array,
   checkMetadata?: (metadata: Safetensors['metadata']) => void,
-  dtypes: Dtypes = FLOAT32,
-): Safetensors {
+  dtypes = MODEL_DTYPES as Dtypes<Values>,
+): Safetensors<Values> {
   const { header, body } = splitFile(bytes);
   const { __metadata__: given, ...rest } = header;
   const metadata = given ?? {};
@@ -83,7 +94,7 @@ export function readSafetensors(
   }
   if (size !== body.length)
     throw damaged(`it should hold ${size} bytes of weights, and holds ${body.length}`);
-  const tensors = entries.map(({ name, dtype, shape, data_offsets }): [string, StoredTensor] => [
+  const tensors = entries.map(({ name, dtype, shape, data_offsets }): [string, StoredTensor<Values>] => [
     name,
     { shape, values: dtypes[dtype].decode(body.subarray(...data_offsets)) },
   ]);
@@ -113,7 +124,7 @@ function splitFile(bytes: Uint8Array): { header: Record<string, unknown>; body: 
   }
 }
 
-function checkEntry(name: string, entry: unknown, dtypes: Dtypes): HeaderEntry {
+function checkEntry(name: string, entry: unknown, dtypes: Dtypes<unknown>): HeaderEntry {
   const { dtype, shape, data_offsets: offsets } = isObject(entry) ? entry : ({} as Record<string, unknown>);
   if (typeof dtype !== 'string' || !isSizes(shape) || !isSizes(offsets) || offsets.length !== 2) {
     throw damaged(`tensor ${JSON.stringify(name)} has no type, shape or place`);

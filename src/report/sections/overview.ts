@@ -46,7 +46,11 @@ export function scoreboard(evaluation: Evaluation, rowsName: string): Markup {
 }
 
 /** What a reader must know if the rows flatter the model. */
-export function cautions(model: Model<unknown, unknown>, role?: string): string[] {
+export function cautions(model: Model<unknown, unknown>, role?: string, fold?: number): string[] {
+  if (fold !== undefined)
+    return [
+      'These rows are one fold, scored without the networks that learned from it. The whole ensemble tends to do better.',
+    ];
   if (role === 'validation')
     return [
       'These are the validation rows. The model was not trained on them, but they helped to choose it, so new rows may score a little lower.',
