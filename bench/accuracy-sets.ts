@@ -34,7 +34,7 @@ export const ACCURACY_SETS: readonly AccuracySet[] = [
   { name: 'banking77', kind: 'text', targets: ['category'], metric: 'accuracy' },
 ];
 
-export function folderOf({ kind, name }: AccuracySet, { data }: Options): string {
+export function folderOf({ kind, name }: { kind: string; name: string }, { data }: Options): string {
   if (!data) throw new UsageError('This suite needs --data, a folder laid out as docs/accuracy.md says.');
   return join(data, kind, name);
 }

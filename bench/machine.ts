@@ -22,6 +22,7 @@ export const PEERS: Readonly<
   torch: { title: 'PyTorch', from: 'python', packages: ['torch'] },
   sklearn: { title: 'scikit-learn', from: 'python', packages: ['scikit-learn', 'pandas', 'pyarrow'] },
   lightgbm: { title: 'LightGBM', from: 'python', packages: ['lightgbm', 'scikit-learn', 'pandas'] },
+  catboost: { title: 'CatBoost', from: 'python', packages: ['catboost', 'scikit-learn', 'pandas'] },
   openpyxl: { title: 'openpyxl', from: 'python', packages: ['openpyxl', 'pandas'] },
   calamine: { title: 'calamine', from: 'python', packages: ['python-calamine', 'pandas'] },
   pillow: { title: 'Pillow', from: 'python', packages: ['pillow', 'scikit-learn'] },

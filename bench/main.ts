@@ -8,6 +8,7 @@ import { gpu } from './suites/gpu.js';
 import { lbfgs } from './suites/lbfgs.js';
 import { matmul } from './suites/matmul.js';
 import { prediction } from './suites/prediction.js';
+import { againstCatBoost, againstSvm } from './suites/public-sets.js';
 import { scaling } from './suites/scaling.js';
 import { startup } from './suites/startup.js';
 import { steadiness } from './suites/steadiness.js';
@@ -26,6 +27,9 @@ const suites: Record<SuiteName, Suite> = {
   tables,
   browser,
   gpu,
+  catboost: againstCatBoost('auto'),
+  'catboost-best': againstCatBoost('best'),
+  svm: againstSvm,
   accuracy,
   lbfgs,
   best,

@@ -14,7 +14,7 @@ export const SUITES = [
   'browser',
 ] as const;
 /** The suites behind docs/accuracy.md. */
-export const ACCURACY_SUITES = ['accuracy', 'lbfgs', 'best'] as const;
+export const ACCURACY_SUITES = ['catboost', 'svm', 'accuracy', 'lbfgs', 'catboost-best', 'best'] as const;
 /** These need hardware, data or time that not everyone has, so they run only when named. */
 const ON_REQUEST = ['gpu', ...ACCURACY_SUITES] as const;
 const CONTENDERS = [
@@ -24,6 +24,7 @@ const CONTENDERS = [
   'torch',
   'sklearn',
   'lightgbm',
+  'catboost',
   'openpyxl',
   'calamine',
   'pillow',
@@ -41,6 +42,8 @@ export interface Options {
   readonly contenders: readonly ContenderName[];
   readonly seed: number;
   readonly rounds: number;
+  /** The seeds that each accuracy is the mean of. */
+  readonly seeds: readonly number[];
   readonly nodes: readonly string[];
   readonly python: string;
   /** A folder of IDX files, or the set's own name. */
@@ -60,11 +63,12 @@ const HELP = `Usage: npm run bench -- [options]
   --contender NAMES    ${CONTENDERS.join(', ')}
   --seed N             draws the unfamiliar workloads (default 1)
   --rounds N           times each training run N times, taking turns, and keeps the best (default 1)
+  --seeds N            takes each accuracy as the mean of N seeds (default 3)
   --node PATH          another Node to time; the newest runs the peers and the other suites (repeatable)
   --python PATH        the Python that has the peers (default python3)
   --mnist DIR          IDX files to use in place of a download
   --fashion-mnist DIR  likewise
-  --data DIR           the sets of the accuracy and lbfgs suites: see docs/accuracy.md
+  --data DIR           the public sets that accuracy is measured on: see docs/accuracy.md
   --small              shrinks the steadiness, scaling, tables and gpu suites, to try them out
 
 NAMES are separated by commas; the default is all of them.`;
@@ -78,6 +82,7 @@ export function parseOptions(args: string[]): Options | { help: string } {
       contender: { type: 'string', multiple: true },
       seed: { type: 'string', default: '1' },
       rounds: { type: 'string', default: '1' },
+      seeds: { type: 'string', default: '3' },
       node: { type: 'string', multiple: true, default: [] },
       python: { type: 'string', default: 'python3' },
       mnist: { type: 'string', default: 'mnist' },
@@ -103,6 +108,7 @@ export function parseOptions(args: string[]): Options | { help: string } {
     contenders: choose('--contender', values.contender, CONTENDERS),
     seed,
     rounds: wholeNumber('--rounds', values.rounds, 1),
+    seeds: Array.from({ length: wholeNumber('--seeds', values.seeds, 1) }, (_, seed) => seed),
     nodes: [process.execPath, ...values.node],
     python: values.python,
     images: { mnist: values.mnist, 'fashion-mnist': values['fashion-mnist'] },

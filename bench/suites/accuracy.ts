@@ -10,8 +10,8 @@ import {
   seconds,
   table,
 } from '../report/section.js';
+import { mean } from '../statistics.js';
 
-const SEEDS = [0, 1, 2];
 const METRIC_NAMES = { accuracy: 'accuracy', rmse: 'RMSE', microF1: 'micro F1' };
 
 interface Trained {
@@ -31,7 +31,7 @@ export async function accuracy(machine: Machine, options: Options): Promise<Sect
   const calibrations: string[][] = [];
   for (const set of ACCURACY_SETS) {
     const folder = folderOf(set, options);
-    const runs = await trainSeeds(machine, dataArguments(set, folder));
+    const runs = await trainSeeds(machine, options, dataArguments(set, folder));
     const peer = async (model: string): Promise<PeerRun> => {
       if (!machine.has(model === 'trees' ? 'lightgbm' : 'sklearn'))
         return { metric: Number.NaN, seconds: Number.NaN };
@@ -48,7 +48,7 @@ export async function accuracy(machine: Machine, options: Options): Promise<Sect
     rows.push([`${set.name}, ${METRIC_NAMES[set.metric]}`, ...ownCells(runs, set.metric), ...peers]);
     if (set.metric === 'accuracy') calibrations.push(calibrationRow(set.name, runs));
   }
-  const mnist = await trainSeeds(machine, [options.images.mnist]);
+  const mnist = await trainSeeds(machine, options, [options.images.mnist]);
   rows.push(['MNIST, accuracy', ...ownCells(mnist, 'accuracy'), '-', '-', '-']);
   calibrations.push(calibrationRow('MNIST', mnist));
 
@@ -78,20 +78,24 @@ export async function accuracy(machine: Machine, options: Options): Promise<Sect
 }
 
 /** `--preset best` on the images. */
-export async function best(machine: Machine, { images }: Options): Promise<Section> {
+export async function best(machine: Machine, options: Options): Promise<Section> {
+  const { images } = options;
   const sets = [
     ['MNIST', images.mnist],
     ['Fashion-MNIST', images['fashion-mnist']],
   ] as const;
   const rows: string[][] = [];
   for (const [name, source] of sets)
-    rows.push([name, ...ownCells(await trainSeeds(machine, [source, '--preset', 'best']), 'accuracy')]);
+    rows.push([
+      name,
+      ...ownCells(await trainSeeds(machine, options, [source, '--preset', 'best']), 'accuracy'),
+    ]);
   return { blocks: [table(['Set', 'Accuracy', 'Range', 'Time'], rows)] };
 }
 
-async function trainSeeds(machine: Machine, data: readonly string[]): Promise<Trained[]> {
+async function trainSeeds(machine: Machine, { seeds }: Options, data: readonly string[]): Promise<Trained[]> {
   const runs: Trained[] = [];
-  for (const seed of SEEDS)
+  for (const seed of seeds)
     runs.push(
       (await runJson<Trained>(machine.command('train', ...data, '--seed', String(seed), '--json', '--quiet')))
         .result,
@@ -102,9 +106,8 @@ async function trainSeeds(machine: Machine, data: readonly string[]): Promise<Tr
 /** The mean, the range and the time. */
 function ownCells(runs: readonly Trained[], metric: Metric): string[] {
   const values = runs.map(({ test }) => test[metric]);
-  const mean = meanOf(runs, ({ test }) => test[metric]);
   return [
-    write(mean, metric),
+    write(mean(values), metric),
     `${write(Math.min(...values), metric)} to ${write(Math.max(...values), metric)}`,
     formatQuantity(seconds(meanOf(runs, (run) => run.seconds))),
   ];
@@ -115,7 +118,7 @@ function calibrationRow(name: string, runs: readonly Trained[]): string[] {
 }
 
 function meanOf(runs: readonly Trained[], metricOf: (run: Trained) => number): number {
-  return runs.reduce((sum, run) => sum + metricOf(run), 0) / runs.length;
+  return mean(runs.map(metricOf));
 }
 
 function write(value: number, metric: Metric): string {
