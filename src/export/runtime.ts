@@ -39,7 +39,7 @@ function open({ features, targets, graph, tensors }: EmbeddedModel): Predict {
       { shape, values: MODEL_DTYPES[dtype].decode(fromBase64(base64)) },
     ]),
   );
-  const output = parseGraph(graph, (name) => floatsOf((key) => stored.get(key), name));
+  const output = parseGraph(graph, (name) => floatsOf(stored, name));
   const reader = new InputReader(features);
   const network = { predict: interpret(output, features.width) };
   const decode = predictionDecoder(targets);

@@ -34,7 +34,7 @@ type Settings = Required<Pick<FeatureOptions, 'numbers' | 'bins' | 'vectors' | '
 const FEWEST_ROWS_TO_STORE = 5;
 /** By default, the most bins for all columns together, and for all rows together (512 MiB). */
 const BIN_BUDGET = { row: 2048, table: 2 ** 27 };
-/** Under `both`. Many numbers get few bins each, which lost nothing in validation, and saves much of the first layer. */
+/** Under `both`. Many numbers get few bins each, which costs little accuracy, and saves much of the first layer. */
 const BESIDE_NUMBERS = { row: 768, coarse: 16, coarseInRow: 96 };
 const REASONS = {
   ignore: 'ignored as asked',

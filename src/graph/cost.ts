@@ -1,4 +1,4 @@
-import { BATCH, topologicalSort } from './primitives.js';
+import { BATCH, isStructural, type StructuralOp, topologicalSort } from './primitives.js';
 import type { Tensor } from './tensor.js';
 
 /**
@@ -9,6 +9,22 @@ const LIMITS = {
   nodes: { base: 20_000, perStored: 0 },
   values: { base: 2 ** 20, perStored: 32 },
   multiplications: { base: 2 ** 28, perStored: 1024 },
+};
+
+/** Whether each value of the result takes a multiplication for every row of the second operand. */
+const IS_MATMUL: Record<StructuralOp, boolean> = {
+  matmul: true,
+  matmulTransposed: true,
+  transpose: false,
+  rowSum: false,
+  rowMax: false,
+  columnSum: false,
+  take: false,
+  slice: false,
+  tile: false,
+  sumTiles: false,
+  gather: false,
+  scatterAdd: false,
 };
 
 /** Why a prediction graph costs too much for its size, if it does. Only shapes are read, and nothing is allocated. */
@@ -22,7 +38,7 @@ export function excessiveCost(output: Tensor): string | undefined {
     const { node, operands } = value;
     if ('values' in node) tensors.add(node.values);
     cost.values += sizeOf(value);
-    if (node.op.startsWith('matmul')) cost.multiplications += sizeOf(value) * operands[1].rows;
+    if (isStructural(node.op) && IS_MATMUL[node.op]) cost.multiplications += sizeOf(value) * operands[1].rows;
     // It is compiled as a slice for each tile.
     if (node.op === 'sumTiles') cost.nodes += operands[0].columns / value.columns;
   }

@@ -93,7 +93,7 @@ export interface Shape {
   readonly columns: number;
 }
 
-function isStructural(op: string): op is StructuralOp {
+export function isStructural(op: string): op is StructuralOp {
   return Object.hasOwn(STRUCTURAL_ARITY, op);
 }
 

@@ -11,6 +11,7 @@ import type { Validation } from '../model/history.js';
 import type { ModelParts } from '../model/parts.js';
 import { copyGraph } from '../recipe/build-network.js';
 import { pickRows } from '../targets/read-targets.js';
+import { rowNumbers } from '../training/batches.js';
 import { calibratedGraph, calibratedLogits } from './calibration.js';
 import { trialOf } from './comparison.js';
 
@@ -32,7 +33,7 @@ const MOST_OUTPUTS = 20_000;
 export function* blend(problem: Problem, members: readonly Member[]): Steps<Member> {
   const [{ parts, logits: first }] = members;
   const rows = heldOutRows(problem);
-  const positions = rows.map((_, at) => at);
+  const positions = rowNumbers(rows.length);
   const stride = Math.ceil(first.values.length / MOST_OUTPUTS);
   const choose = (among: Uint32Array): Steps<number[]> => {
     const sample = among.filter((_, at) => at % stride === 0);

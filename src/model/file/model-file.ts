@@ -34,7 +34,7 @@ export function toContents({ features, targets, recipe, run, output }: ModelPart
 export function fromContents(contents: Safetensors): ModelParts {
   const floats = new Map<string, Float32Array | undefined>();
   for (const name of contents.tensors.keys()) {
-    const values = floatsOf((key) => contents.tensors.get(key), name);
+    const values = floatsOf(contents.tensors, name);
     if (values && firstNonFinite(values) >= 0) throw damaged(`tensor ${JSON.stringify(name)} is not finite`);
     floats.set(name, values);
   }

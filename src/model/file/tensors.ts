@@ -24,13 +24,10 @@ export function storedTensors(
 }
 
 /** A stored tensor as floats, unless it or its exponents are missing. */
-export function floatsOf(
-  find: (name: string) => StoredTensor | undefined,
-  name: string,
-): Float32Array | undefined {
-  const { values, shape } = find(name) ?? {};
+export function floatsOf(tensors: ReadonlyMap<string, StoredTensor>, name: string): Float32Array | undefined {
+  const { values, shape } = tensors.get(name) ?? {};
   if (!(values instanceof Int8Array)) return values;
-  const exponents = find(name + EXPONENTS)?.values;
+  const exponents = tensors.get(name + EXPONENTS)?.values;
   return exponents instanceof Int8Array && exponents.length === shape?.[0]
     ? dequantize(values, exponents)
     : undefined;
